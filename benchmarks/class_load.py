@@ -1,6 +1,6 @@
 """A whole class at work on a real `mark1 console --class`, over loopback.
 
-    python -m benchmarks.class_load [--pupils N] [--minutes N] [--flood]
+    python -m benchmarks.class_load [--pupils N] [--minutes N] [--flood] [--explore]
 
 Scripts stand in for the browsers, and send what the pages send. Each pupil draws a card, by turns
 for the class's machine and for their own, which never stops training. A delay runs from the
@@ -25,6 +25,8 @@ import psutil
 from PIL import Image, ImageDraw
 
 from mark1.console.history import History
+from mark1.console.pupils.limits import MOST_PAGES
+from mark1.console.setup import OWN
 from mark1.console.store import Store
 from tests.console.harness import SQUARE, TRIANGLE, command
 from tests.console.pupils.harness import Page, Pupil, Refused, as_text, photo
@@ -55,7 +57,8 @@ def wait(page: Page, until_s: float) -> None:
 
 
 class Lesson:
-    def __init__(self, minutes: float) -> None:
+    def __init__(self, minutes: float, exploring: bool) -> None:
+        self.exploring = exploring
         self.end_s = time.monotonic() + 60 * minutes
         self.delays: dict[str, list[float]] = defaultdict(list)
         self.sent: list[str] = []
@@ -73,10 +76,18 @@ class Lesson:
             wait(page, began + gap_s)
         return key
 
+    def train(self, page: Page, chance: random.Random) -> None:
+        if self.exploring:
+            choices = page.view["choices"]
+            decks = [name for name, _ in choices["decks"] if name != OWN]
+            dials = {"preset": chance.choice(choices["presets"])[0], "cards": chance.choice(decks)}
+            page.do("choose", dials=dials)
+        page.do("run")
+
     def pupil(self, pupil: Pupil, number: int) -> None:
         chance = random.Random(number)
         together, alone = pupil.together(), pupil.alone()
-        alone.do("run")
+        self.train(alone, chance)
         while self.on:
             label = chance.choice(list(SHAPES))
             wait(alone, time.monotonic() + chance.uniform(1, 7))
@@ -85,7 +96,7 @@ class Lesson:
             if not alone.view["status"]["motion"]:
                 self.trainings.append(number)
                 alone.do("delete_machine")
-                alone.do("run")
+                self.train(alone, chance)
             wait(alone, time.monotonic() + chance.uniform(1, 7))
             together.do("clear")  # and so read what has come meanwhile
             pictures = strokes(SHAPES[label], chance, 12)
@@ -109,17 +120,25 @@ class Lesson:
             page.do("clear")
             wait(page, time.monotonic() + 3)
 
-    def flood(self, pupil: Pupil) -> None:
-        """The dearest orders that a page can give, with no rest."""
+    def flood_orders(self, pupil: Pupil) -> None:
+        """The dearest orders that a page can give, ten at a time and with no rest."""
         page = pupil.alone()
         orders = [
             ("show", {"picture": as_text(PHOTOS["square"]), "name": "A photo"}),
             *[("choose", {"dials": {"cards": cards}}) for cards in ("two", "shapes")],
             *[("tell", {"label": "triangle"})] * 2,
-        ]
-        for name, arguments in itertools.takewhile(lambda _: self.on, itertools.cycle(orders)):
-            with suppress(Refused):
-                page.do(name, **arguments)
+        ] * 2
+        while self.on:
+            for name, arguments in orders:
+                page.send(name, **arguments)
+            unanswered = len(orders)
+            while unanswered and self.on:
+                with suppress(TimeoutError):
+                    unanswered -= bool(page.receive(1))
+
+    def flood_requests(self, pupil: Pupil) -> None:
+        while self.on:
+            pupil.get("/page/main.js")
 
 
 def cards_kept(folder: Path) -> set[str]:
@@ -132,8 +151,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pupils", type=int, default=35)
     parser.add_argument("--minutes", type=float, default=10)
-    parser.add_argument("--flood", action="store_true", help="add a pupil who floods it")
+    parser.add_argument("--flood", action="store_true", help="add a pupil who floods from 6 tabs")
+    parser.add_argument(
+        "--explore", action="store_true", help="each new machine has any preset and any deck"
+    )
     asked = parser.parse_args()
+    sys.setswitchinterval(0.0005)  # or a script that draws would make the others seem to wait
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         words = "--http-port", 0, "--class", "--class-host", "127.0.0.1"
@@ -142,12 +165,16 @@ def main() -> int:
         teacher = stack.enter_context(closing(Page(address)))
         teacher.until(lambda view: "tray" in view)
         pupils = [Pupil(link, stack) for _ in range(asked.pupils + asked.flood)]
-        lesson, megabytes = Lesson(asked.minutes), []
+        lesson, megabytes = Lesson(asked.minutes, asked.explore), []
+        floods = [lesson.flood_orders, lesson.flood_requests] * MOST_PAGES * asked.flood
         server.cpu_percent()
-        with ThreadPoolExecutor(len(pupils) + 1) as people:
+        with ThreadPoolExecutor(1 + len(floods) + asked.pupils) as people:
             doing = [people.submit(lesson.teacher, teacher)]
-            doing += [people.submit(lesson.flood, pupils.pop())] if asked.flood else []
-            doing += [people.submit(lesson.pupil, pupil, at) for at, pupil in enumerate(pupils)]
+            doing += [people.submit(flood, pupils[-1]) for flood in floods]
+            doing += [
+                people.submit(lesson.pupil, pupil, at)
+                for at, pupil in enumerate(pupils[: asked.pupils])
+            ]
             while not megabytes or lesson.on:
                 time.sleep(0.25)
                 megabytes.append(server.memory_info().rss / 1e6)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
@@ -16,6 +17,8 @@ from mark1.cards.optics import OpticsSettings, frame
 from mark1.errors import InputError
 
 _FRAMINGS_KEPT = 3
+_framing = threading.Lock()
+"""Threads that share a deck frame it once."""
 
 
 class Trained(Protocol):
@@ -111,11 +114,14 @@ class Deck:
         if isinstance(self.cards, np.ndarray):
             return self.cards
         key = optics, tuple(shape)
-        if key not in self._framed:
-            if len(self._framed) == _FRAMINGS_KEPT:
-                del self._framed[next(iter(self._framed))]
-            self._framed[key] = frame(self.cards, optics, shape)
-        return self._framed[key]
+        if (framed := self._framed.get(key)) is not None:
+            return framed
+        with _framing:
+            if key not in self._framed:
+                if len(self._framed) == _FRAMINGS_KEPT:
+                    del self._framed[next(iter(self._framed))]
+                self._framed[key] = frame(self.cards, optics, shape)
+            return self._framed[key]
 
     def fingerprint(self) -> str:
         """A hash of the cards, their order and their labels, wherever they are kept."""

@@ -24,7 +24,7 @@ _DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1).astype(np.flo
 _PIXEL_RIM = (1 + _DIRECTIONS) / np.float32(2)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, eq=False, slots=True, weakref_slot=True)
 class Ink:
     """The ink of one card, from 0 (paper) to 255, whatever the colours were."""
 

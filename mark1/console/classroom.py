@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Any
 
 from mark1.console.examples import Picture
-from mark1.console.history import MOST_STEPS, History, Step
+from mark1.console.history import MOST_STEPS, UNREADABLE, History, Step
 from mark1.console.narration import changes
 from mark1.console.playback import Playback
 from mark1.console.rig import Rig
@@ -65,7 +65,7 @@ class Classroom:
                 self.history, extras = History.read(files)
                 self.history.most_steps = self.most_steps
                 self.workspace = Workspace(plan.setup, plan.seed, self.history.present)
-            except (KeyError, ValueError) as error:
+            except UNREADABLE as error:
                 raise InputError(
                     f"The work in {store.folder} is damaged ({error!r:.80}). Move that folder "
                     "elsewhere to start afresh."

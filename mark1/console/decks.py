@@ -1,8 +1,10 @@
 """The cards that the console's machines learn from, are tested on, and are dealt."""
 
+import threading
 from contextlib import suppress
 from functools import lru_cache
 from typing import cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -13,11 +15,18 @@ from mark1.hardware.inference import read
 from mark1.runs.blanks import stray_blanks
 from mark1.runs.run import Run
 
+_in_use: WeakValueDictionary[tuple[CardSettings, int, bool], Deck] = WeakValueDictionary()
+_rendering = threading.Lock()
 
-@lru_cache(maxsize=6)
-def rendered_decks(cards: CardSettings, seed: int) -> tuple[Deck, Deck]:
-    """To learn from, and unseen."""
-    return render_deck(cards, seed), render_deck(cards, seed, unseen=True)
+
+@lru_cache(maxsize=8)
+def rendered_deck(cards: CardSettings, seed: int, unseen: bool = False) -> Deck:
+    """All the machines of a class share one copy, even if they ask for it at once."""
+    key = cards, seed, unseen
+    if deck := _in_use.get(key):
+        return deck
+    with _rendering:
+        return _in_use.get(key) or _in_use.setdefault(key, render_deck(*key))
 
 
 def new_card(run: Run, number: int) -> tuple[Picture, int]:

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -17,6 +18,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from mark1.array import Array
 from mark1.cards import Deck, Ink, read_ink
+from mark1.console.npz import unpacked
 from mark1.errors import InputError
 from mark1.rig.eye import as_card
 
@@ -29,6 +31,7 @@ MOST_BYTES = 400_000_000
 _CELLS = b"mark1 cells"
 _INK_CHUNK, _FIRST_CHUNK = b"inKS", slice(37, 41)
 """A PNG chunk of our own, and the place in the file where its name then stands."""
+_inks_in_use: WeakValueDictionary[str, Ink] = WeakValueDictionary()
 
 
 def key_of(content: bytes) -> str:
@@ -41,6 +44,8 @@ class Picture:
 
     key: str
     content: bytes = field(compare=False, repr=False)
+    fresh_ink: Ink | None = field(default=None, compare=False, repr=False)
+    """What it was made from, which spares unpacking it."""
 
     @classmethod
     def read(cls, content: bytes, name: str) -> "Picture":
@@ -76,15 +81,20 @@ class Picture:
         np.savez(arrays := io.BytesIO(), **asdict(ink))
         (note := PngInfo()).add(_INK_CHUNK, zlib.compress(arrays.getvalue(), 1))
         Image.fromarray(~ink.scene).save(png := io.BytesIO(), "PNG", pnginfo=note)
-        picture = cls(key_of(png.getvalue()), png.getvalue())
-        vars(picture)["ink"] = ink
-        return picture
+        return cls(key_of(png.getvalue()), png.getvalue(), ink)
+
+    @property
+    def ink(self) -> Ink:
+        """Ink that came with the picture is quickly unpacked, so it is not held beyond its use."""
+        if self.content[_FIRST_CHUNK] != _INK_CHUNK:
+            return self._found_ink
+        if not (ink := self.fresh_ink or _inks_in_use.get(self.key)):
+            arrays = zlib.decompressobj().decompress(self.content[_FIRST_CHUNK.stop :], 10**6)
+            ink = _inks_in_use[self.key] = Ink(**unpacked(arrays))
+        return ink
 
     @cached_property
-    def ink(self) -> Ink:
-        if self.content[_FIRST_CHUNK] == _INK_CHUNK:
-            arrays = zlib.decompressobj().decompress(self.content[_FIRST_CHUNK.stop :], 10**6)
-            return Ink(**np.load(io.BytesIO(arrays), allow_pickle=False))
+    def _found_ink(self) -> Ink:
         if cells := re.search(_CELLS + rb"\0([01]+)\.", self.content[:100]):
             return as_card(np.frombuffer(cells[1], np.uint8) - ord("0"))
         return read_ink(self.content)

@@ -4,10 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from mark1.console.records import Contents, read_contents
+from mark1.console.records import Contents, files_of, read_contents
 from mark1.errors import InputError
 
 MOST_STEPS = 500
+UNREADABLE = (KeyError, TypeError, ValueError)
+"""What reading raises if the files are damaged."""
 _INDEX = "index"
 
 
@@ -32,14 +34,12 @@ class History:
     def files(self, extras: Mapping[str, Any]) -> dict[str, bytes]:
         index = {
             "actions": [step.action for step in self._steps],
-            "contents": [step.contents.key for step in self._steps],
+            "contents": [step.contents.listing.key for step in self._steps],
             "place": self._place,
             "extras": extras,
         }
-        files = {_INDEX: json.dumps(index).encode()}
-        for step in self._steps:
-            files |= step.contents.files
-        return files
+        files = files_of([step.contents for step in self._steps])
+        return files | {_INDEX: json.dumps(index).encode()}
 
     @property
     def present(self) -> Contents:

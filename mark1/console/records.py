@@ -2,25 +2,37 @@
 
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
-from mark1.array import Array
 from mark1.config import Config
 from mark1.console.by_hand import HandCorrection
 from mark1.console.chart import Chart
 from mark1.console.examples import ExampleClass, Picture, key_of
+from mark1.console.npz import unpacked
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.origin import Origin
 from mark1.runs.run import Run
 
 Taught = tuple[tuple[Picture, int], ...]
 """Cards that people have put in a rendered deck, each with its class."""
+
+
+class Listing(NamedTuple):
+    """A file that names others by their keys."""
+
+    key: str
+    content: bytes
+
+    @classmethod
+    def of(cls, names: object) -> "Listing":
+        content = json.dumps(names).encode()
+        return cls(key_of(content), content)
 
 
 class Notes(BaseModel):
@@ -75,7 +87,7 @@ class StoredMachine:
 
     @cached_property
     def record(self) -> MachineRecord:
-        return MachineRecord.model_validate_json(self._arrays()["record"].item())
+        return MachineRecord.model_validate_json(unpacked(self.content, "record")["record"].item())
 
     @property
     def notes(self) -> Notes:
@@ -84,12 +96,13 @@ class StoredMachine:
     def run(self) -> Run:
         record = self.record
         run = Run(record.settings, record.input_spec, record.seed)
-        run.state.restore(self._arrays())
+        run.state.restore(unpacked(self.content))
         run.origin = Origin.from_saved(record.origin)
         return run
 
-    def _arrays(self) -> Mapping[str, Array]:
-        return np.load(io.BytesIO(self.content), allow_pickle=False)
+    @cached_property
+    def taught_listing(self) -> Listing:
+        return Listing.of([[picture.key, label] for picture, label in self.taught])
 
 
 @dataclass(frozen=True)
@@ -99,40 +112,39 @@ class Contents:
     """In the order of their last use, so the one on show is last."""
 
     @cached_property
-    def listing(self) -> bytes:
-        """All but the pictures and machines, which it names by their keys."""
+    def listing(self) -> Listing:
         classes = [[c.id, c.name, [picture.key for picture in c.pictures]] for c in self.classes]
-        machines = [[m.key, [[p.key, label] for p, label in m.taught]] for m in self.machines]
-        return json.dumps({"classes": classes, "machines": machines}).encode()
+        machines = [[machine.key, machine.taught_listing.key] for machine in self.machines]
+        return Listing.of({"classes": classes, "machines": machines})
 
-    @cached_property
-    def key(self) -> str:
-        return key_of(self.listing)
 
-    @cached_property
-    def files(self) -> dict[str, bytes]:
-        """Each is named by a hash of itself, so what two moments share is kept once."""
-        parts: list[Picture | StoredMachine] = [
-            *self.machines,
-            *(picture for machine in self.machines for picture, _ in machine.taught),
-            *(picture for each in self.classes for picture in each.pictures),
-        ]
-        return {self.key: self.listing, **{part.key: part.content for part in parts}}
+def files_of(moments: Sequence[Contents]) -> dict[str, bytes]:
+    """Each is named by a hash of itself, so what two moments share is kept once."""
+    machines = {id(each): each for contents in moments for each in contents.machines}.values()
+    taught = {machine.taught_listing: machine.taught for machine in machines}
+    classes = {id(each): each for contents in moments for each in contents.classes}.values()
+    parts: list[Listing | Picture | StoredMachine] = [
+        *(contents.listing for contents in moments),
+        *machines,
+        *taught,
+        *(picture for cards in taught.values() for picture, _ in cards),
+        *(picture for each in classes for picture in each.pictures),
+    ]
+    return {part.key: part.content for part in parts}
 
 
 def read_contents(keys: list[str], files: Mapping[str, bytes]) -> list[Contents]:
-    """The `Contents` with these keys. They share their pictures, so that each is read once."""
+    """The `Contents` with these keys. What they share is read once."""
     picture = cache(lambda key: Picture(key, files[key]))
+    taught = cache(lambda key: tuple((picture(p), label) for p, label in json.loads(files[key])))
+    machine = cache(lambda key, cards: StoredMachine(key, files[key], taught(cards)))
     return [
         Contents(
             tuple(
                 ExampleClass(name, tuple(map(picture, pictures)), class_id)
                 for class_id, name, pictures in listing["classes"]
             ),
-            tuple(
-                StoredMachine(key, files[key], tuple((picture(p), label) for p, label in taught))
-                for key, taught in listing["machines"]
-            ),
+            tuple(machine(*each) for each in listing["machines"]),
         )
         for listing in (json.loads(files[key]) for key in keys)
     ]

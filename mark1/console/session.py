@@ -14,7 +14,7 @@ from mark1.cards.ink import BLANK
 from mark1.config import Config
 from mark1.console.by_hand import HandCorrection, ways_to_correct
 from mark1.console.chart import Point
-from mark1.console.decks import rendered_decks, teachable, with_cards
+from mark1.console.decks import rendered_deck, teachable, with_cards
 from mark1.console.examples import MOST_EXAMPLES, Examples, Picture
 from mark1.console.records import Notes, StoredMachine, Taught
 from mark1.console.setup import LARGEST_RETINA, Setup
@@ -235,8 +235,10 @@ class Session:
         run.origin, self.run = self.run.origin, run
 
     def _load_rendered(self) -> None:
-        deck, self.unseen = rendered_decks(self.run.config.cards, self.run.seed)
-        self.deck = with_cards(deck, [(picture.ink, label) for picture, label in self.taught])
+        cards, seed = self.run.config.cards, self.run.seed
+        self._rendered, self.unseen = rendered_deck(cards, seed), rendered_deck(cards, seed, True)
+        brought = [(picture.ink, label) for picture, label in self.taught]
+        self.deck = with_cards(self._rendered, brought)
         self._mount()
 
     def _mount(self) -> None:

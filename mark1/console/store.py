@@ -72,6 +72,7 @@ class Store:
                 PRAGMA auto_vacuum = FULL;
                 PRAGMA secure_delete = ON;
                 PRAGMA journal_mode = TRUNCATE;
+                PRAGMA cache_size = 16;
                 BEGIN EXCLUSIVE;
                 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, content BLOB NOT NULL);
                 PRAGMA user_version = {_FORMAT};

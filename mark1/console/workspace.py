@@ -33,9 +33,7 @@ class Workspace:
         self.restore(contents) if contents else self.clear()
 
     def contents(self) -> Contents:
-        machines = (*self.others, self.session.stored())
-        named = dict.fromkeys(each for notes in self._notes() for each in notes.class_ids)
-        return Contents(tuple(self._classes[each] for each in named), machines)
+        return Contents(self._named_classes(), (*self.others, self.session.stored()))
 
     def restore(self, contents: Contents) -> None:
         self._classes = {each.id: each for each in contents.classes}
@@ -56,7 +54,7 @@ class Workspace:
         return self._examples_of(own[-1]) if own else self._first_classes
 
     def count_examples(self) -> int:
-        return sum(len(each.pictures) for each in self.contents().classes)
+        return sum(len(each.pictures) for each in self._named_classes())
 
     def set_examples(self, examples: Examples) -> None:
         """Whoever changes the examples wants a machine to work on them. Other classes need a new
@@ -212,6 +210,10 @@ class Workspace:
 
     def _examples_of(self, notes: Notes) -> Examples:
         return Examples(tuple(self._classes[each] for each in notes.class_ids))
+
+    def _named_classes(self) -> tuple[ExampleClass, ...]:
+        named = dict.fromkeys(each for notes in self._notes() for each in notes.class_ids)
+        return tuple(self._classes[each] for each in named)
 
     def _notes(self) -> list[Notes]:
         return [*(other.notes for other in self.others), self.session.notes]

@@ -12,7 +12,7 @@ from mark1.console.channel import Channel
 from mark1.console.classroom import Plan
 from mark1.console.orders import outcome
 from mark1.console.pupils.alone import OwnMachine
-from mark1.console.pupils.limits import MESSAGES, PROCESSOR_S, Allowance
+from mark1.console.pupils.limits import MESSAGES, PROCESSOR_S, READING_S, Allowance
 from mark1.console.pupils.processor_time import own_time_s
 from mark1.console.pupils.register import Register
 from mark1.console.pupils.together import ClassMachine, Together
@@ -49,6 +49,7 @@ class Device:
         self.dismissal: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         """Why it is no longer in the class."""
         self._messages, self._processor = Allowance(MESSAGES), Allowance(PROCESSOR_S)
+        self.reading = Allowance(READING_S)
         self._thread, self._turn = ThreadPoolExecutor(1, "mark1-pupil"), asyncio.Lock()
         self._used_s = monotonic()
         self._chore: asyncio.Task[Reply] | None = None
@@ -69,7 +70,8 @@ class Device:
             return 0
         return (await self._work("train", self.own.advance))["spent_s"]
 
-    def do_chores(self) -> None:
+    def do_chores(self, devices_here: int) -> None:
+        self._processor.fastest = 1 / max(devices_here, 1)
         if self.alone_channel.pages:
             self._used_s = monotonic()
         if self._turn.locked():

@@ -1,5 +1,6 @@
 """How much a class, and each device in it, may ask for. docs/class.md states the same figures."""
 
+import math
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import NamedTuple
@@ -30,9 +31,12 @@ class Rate(NamedTuple):
 
 
 MESSAGES = Rate(10, 40)
-REQUESTS = Rate(50, 2500)
+REQUESTS = Rate(10, 1500)
 GUESSES = Rate(1, 20)
+READING_S = Rate(0.05, 0.5)
+"""Processor time for taking a device's messages off the network."""
 PROCESSOR_S = Rate(0.1, 2)
+"""In a large class it fills more slowly, so that no device has more than its part of a core."""
 
 
 @dataclass
@@ -40,12 +44,20 @@ class Allowance:
     """It fills at its rate, and can be overdrawn."""
 
     rate: Rate
-    _full_at_s: float = field(default=0, init=False)
+    fastest: float = math.inf
+    """While this is below its rate, it fills by only so much each second."""
+    _spent: float = field(default=0, init=False)
+    _spent_at_s: float = field(default=0, init=False)
 
     def spend(self, amount: float = 1) -> None:
-        self._full_at_s = max(self._full_at_s, monotonic()) + amount / self.rate.each_second
+        self._spent, self._spent_at_s = self._missing() + amount, monotonic()
 
     def wait_s(self, amount: float = 0) -> float:
         """How long until it holds this amount."""
-        spare_s = (self.rate.at_once - amount) / self.rate.each_second
-        return max(0, self._full_at_s - spare_s - monotonic())
+        return max(0, self._missing() + amount - self.rate.at_once) / self._each_second()
+
+    def _missing(self) -> float:
+        return max(0, self._spent - (monotonic() - self._spent_at_s) * self._each_second())
+
+    def _each_second(self) -> float:
+        return min(self.rate.each_second, self.fastest)

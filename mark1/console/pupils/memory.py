@@ -8,20 +8,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _EVERY_S = 3
+_M_ARENA_MAX = -8
+"""From glibc's malloc.h."""
 
 
 @contextmanager
 def memory_kept_level() -> Iterator[None]:
-    """A finished training holds its deck in a cycle, which Python is slow to look for. And glibc
-    keeps what each thread has freed, unless it is asked to give that back."""
+    """A SimPy process that is dropped holds its deck in a cycle, which Python is slow to look for.
+    And glibc would give each thread a heap of its own, in which no other can use what is free."""
     done = threading.Event()
-    glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
     def tidy() -> None:
         while not done.wait(_EVERY_S):
             gc.collect()
-            if glibc:
-                glibc.malloc_trim(0)
 
     gc.collect()
     gc.freeze()  # What is there now stays, and searching it would hold up every answer.

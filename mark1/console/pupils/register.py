@@ -190,7 +190,7 @@ class Register:
                 )
             fooled = record.playing.number if record.playing and answer != label else None
             card = SentCard(record.sent + 1, device, picture.key, label, answer, fooled)
-            self.change(picture, tray=(*tray, card), sent=card.id)
+            self.change(Picture(picture.key, picture.content), tray=(*tray, card), sent=card.id)
             return card
 
     def waiting(self, ids: Iterable[int]) -> list[tuple[SentCard, Picture]]:

@@ -18,11 +18,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
-from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from mark1.console.classroom import Plan
 from mark1.console.listening import server_for
-from mark1.console.pupils import limits
+from mark1.console.pupils import connections, limits
 from mark1.console.pupils.alone import UNWRITTEN
 from mark1.console.pupils.device import PAUSED, Device, folder_of
 from mark1.console.pupils.gate import Gate
@@ -58,13 +57,14 @@ class PupilServer:
             WebSocketRoute("/together", self._connect),
         ]
         app = Gate(Starlette(routes=routes), self._register)
-        server = server_for(app, 2 * limits.LARGEST_PICTURE, http=_counted(self._register))
+        protocols = {"http": connections.counted(self._register), "ws": connections.Metered}
+        server = server_for(app, 2 * limits.LARGEST_PICTURE, **protocols)
         started: Future[None] = Future()
         work = self._serve(server, listener, started)
         thread = threading.Thread(target=asyncio.run, args=(work,), daemon=True)
         usual_s = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_S)
-        _allow_many_files()
+        connections.allow_many()
         listen_to_numba()
         thread.start()
         try:
@@ -139,6 +139,7 @@ class PupilServer:
         if device.pages >= limits.MOST_PAGES:
             return "This class is open in too many tabs. Close some."
         device.pages += 1
+        page.scope["reading"] = device.reading
         try:
             if refusal := (await device.open(alone)).get("error"):
                 return refusal
@@ -176,8 +177,9 @@ class PupilServer:
             self.devices = {key: each for key, each in self.devices.items() if key in numbers}
             why = REMOVED if record.secret else CLOSED
             await asyncio.gather(*(device.end(why, delete=True) for device in gone))
+            here = sum(device.pages > 0 for device in self.devices.values())
             for device in self.devices.values():
-                device.do_chores()
+                device.do_chores(here)
             self._tell(*self.devices.values())
             self._on_tick()
 
@@ -198,28 +200,3 @@ class PupilServer:
             }
             device.alone_channel.publish(parts)
             device.together_channel.publish(parts)
-
-
-def _counted(register: Register) -> type[H11Protocol]:
-    """uvicorn's own limit is on all connections together, which one device could use up."""
-
-    class Counted(H11Protocol):
-        def connection_made(self, transport: Any) -> None:
-            super().connection_made(transport)
-            address = self.client[0] if self.client else None
-            others: set[Any] = self.connections
-            there = sum(bool(each.client) and each.client[0] == address for each in others)
-            if not address or there > limits.MOST_CONNECTIONS * register.record.room_at(address):
-                transport.abort()
-
-    return Counted
-
-
-def _allow_many_files() -> None:
-    """macOS starts a program with room for 256 files and connections, too few for a class."""
-    if sys.platform != "win32":
-        import resource
-
-        now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, 4096), most))

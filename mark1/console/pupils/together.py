@@ -32,9 +32,18 @@ class ClassMachine:
 
     @cached_property
     def parts(self) -> dict[str, Any]:
+        """For a page whose card is blank, as most are whenever the machine changes."""
         accuracy = percent(self.stored.record.accuracy)
         status = {"accuracy": accuracy, "scoredCards": self._scored_cards}
-        return {"machine": outline_part(self.run), "status": status}
+        return {"machine": outline_part(self.run), "status": status, "card": self.card_part(None)}
+
+    def answer(self, picture: Picture | None) -> Card:
+        return answer_to(self.run, picture.ink if picture else BLANK, picture=picture)
+
+    def card_part(self, picture: Picture | None) -> dict[str, Any]:
+        part = card_part(self.run, self.answer(picture), held=picture is not None)
+        del part["inputs"]  # This page has no knobs.
+        return part
 
 
 class Together:
@@ -61,16 +70,11 @@ class Together:
 
     def show(self, machine: ClassMachine) -> None:
         self.machine = machine
-        card = card_part(machine.run, self._card(machine), held=self._picture is not None)
-        del card["inputs"]  # This page has no knobs.
-        self._channel.publish({**machine.parts, "card": card, "busy": None})
-
-    def _card(self, machine: ClassMachine) -> Card:
-        picture = self._picture
-        return answer_to(machine.run, picture.ink if picture else BLANK, picture=picture)
+        card = {"card": machine.card_part(self._picture)} if self._picture else {}
+        self._channel.publish({**machine.parts, **card, "busy": None})
 
     def _send(self, machine: ClassMachine, label: str) -> str:
-        labels, card = machine.run.labels, self._card(machine)
+        labels, card = machine.run.labels, machine.answer(self._picture)
         if label not in labels:
             raise InputError("The machine has other classes now. Choose one of those.")
         # Among the pupils' own classes, one may be of empty pictures.

@@ -160,6 +160,25 @@ def test_a_device_that_is_past_its_allowance_waits_and_nobody_else_does(
     teacher.do("remove_device", device=2)
 
 
+def test_a_flood_of_pings_is_cut_off_and_nobody_else_is(lesson):
+    flooding, other = lesson.pupil().together(), lesson.pupil().together()
+    ping = bytes([0x89, 0x80, 0, 0, 0, 0])  # RFC 6455: a last frame, masked and empty
+    with pytest.raises(OSError), flooding.socket.socket.dup() as line:
+        line.sendall(ping * 5_000_000)
+    assert other.send_card(SQUARE, "square")
+
+
+def test_in_a_large_class_a_device_has_an_equal_part_of_one_core(lesson, monkeypatch):
+    made = []
+    monkeypatch.setattr(device, "Allowance", lambda rate: made.append(Allowance(rate)) or made[-1])
+    for _ in range(20):
+        lesson.pupil().together()
+    lesson.teacher.tray()
+    processor = next(each for each in made if each.rate == limits.PROCESSOR_S)
+    processor.spend(limits.PROCESSOR_S.at_once + 100)
+    assert processor.wait_s() == pytest.approx(100 * 20, rel=0.01)
+
+
 def test_an_order_that_takes_long_holds_up_no_other_device(lesson, teacher, monkeypatch):
     slow, other = lesson.pupil().alone(), lesson.pupil().together()
     began, may_end = threading.Event(), threading.Event()
@@ -210,4 +229,5 @@ def test_the_manual_states_the_limits_that_hold():
     figures += [limits.MOST_CONNECTIONS * limits.MOST_DEVICES_AT_AN_ADDRESS, limits.LONGEST_SIDE]
     figures += [*limits.MESSAGES, *limits.REQUESTS, *limits.GUESSES, limits.LARGEST_PICTURE / 1000]
     figures += [100 * limits.TRAINING_SHARE, 100 * limits.PROCESSOR_S.each_second]
+    figures += [100 * limits.READING_S.each_second]
     assert set(figures) <= stated

@@ -8,7 +8,6 @@ from PIL import Image
 
 from mark1.cards import read_ink
 from mark1.console.examples import Picture
-from mark1.console.history import History
 from mark1.console.pupils.pictures import small_picture
 from mark1.console.store import Store
 from tests.console.harness import SQUARE, TRIANGLE, box, crossed_square, png
@@ -166,10 +165,10 @@ def test_of_a_photo_only_the_small_view_is_kept(start_class, runs):
     for trace in (b"taken at my home", b"my name", b"JFIF", content[2000:2040]):
         assert trace not in on_disk(runs)
     for folder in (runs / "console", runs / "console" / "class" / "device-1"):
-        present = History.read((store := Store(folder)).read())[0].present
+        kept = (store := Store(folder)).read()[key]
         store.close()
-        assert Image.open(io.BytesIO(present.files[key])).size == (60, 45)
-        assert len(present.files[key]) < 8000
+        assert Image.open(io.BytesIO(kept)).size == (60, 45)
+        assert len(kept) < 8000
 
 
 @pytest.mark.parametrize("content", [photo(TRIANGLE), png(SQUARE)], ids=["photo", "drawing"])
