@@ -1,15 +1,28 @@
 """The lessons as the page gets them: their list, and each one's page as its controls are set."""
 
-import threading
+import asyncio
+import json
+import logging
+import sys
 from collections.abc import Mapping
-from concurrent.futures import Future
-from functools import cache
+from contextlib import suppress
+from subprocess import PIPE
 from typing import Any
 
-from mark1.config import as_typed
-from mark1.studies.lessons import LESSONS, run_lesson
+import psutil
 
-_one_at_a_time = threading.Lock()
+from mark1.config import as_typed
+from mark1.studies.lessons import LESSONS
+
+_WORK = """
+import json, sys
+from mark1.start_up import hurry
+hurry()
+from mark1.studies.lessons import run_lesson
+page = run_lesson(sys.argv[1], settings=json.loads(sys.argv[2])).page()
+sys.stdout.buffer.write(page.encode())
+"""
+_LAST_IN_LINE = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
 
 
 def list_lessons() -> list[dict[str, Any]]:
@@ -28,9 +41,40 @@ def list_lessons() -> list[dict[str, Any]]:
     ]
 
 
-def lesson_page(name: str, chosen: Mapping[str, str]) -> Future[str] | None:
-    settings = offered_settings(name, chosen)
-    return None if settings is None else _page(name, frozenset(settings.items()))
+class LessonPages:
+    """Each is worked out once, in a process of its own, so that the console goes on answering."""
+
+    def __init__(self, *, gives_way: bool = False) -> None:
+        self._gives_way = gives_way
+        self._pages: dict[tuple[str, str], str | None] = {}
+        self._one_at_a_time = asyncio.Lock()
+        self._places: dict[int, asyncio.Lock] = {}
+
+    async def page(self, name: str, chosen: Mapping[str, str], device: int = 0) -> str | None:
+        """Each device has one place in the queue."""
+        if (settings := offered_settings(name, chosen)) is None:
+            return None
+        asked = name, json.dumps(settings, sort_keys=True)
+        if not self._pages.get(asked):
+            async with self._places.setdefault(device, asyncio.Lock()), self._one_at_a_time:
+                self._pages[asked] = self._pages.get(asked) or await self._work_out(*asked)
+        return self._pages[asked]
+
+    async def _work_out(self, name: str, settings: str) -> str | None:
+        words = sys.executable, "-P", "-c", _WORK, name, settings
+        process = await asyncio.create_subprocess_exec(*words, stdout=PIPE, stderr=PIPE)
+        if self._gives_way:
+            with suppress(psutil.Error):
+                psutil.Process(process.pid).nice(_LAST_IN_LINE)
+        try:
+            page, complaint = await process.communicate()
+        except asyncio.CancelledError:  # The console is ending.
+            process.kill()
+            await process.wait()
+            raise
+        if await process.wait() > 0:
+            logging.getLogger("mark1").warning("The lesson %s failed: %r", name, complaint[-200:])
+        return None if process.returncode else page.decode()
 
 
 def offered_settings(name: str, chosen: Mapping[str, str]) -> dict[str, str] | None:
@@ -42,19 +86,3 @@ def offered_settings(name: str, chosen: Mapping[str, str]) -> dict[str, str] | N
     if name not in LESSONS or not offered.issuperset(chosen.items()):
         return None
     return {key: value for key, value in chosen.items() if value != as_typed(controls[key].usual)}
-
-
-@cache
-def _page(name: str, settings: frozenset[tuple[str, str]]) -> Future[str]:
-    """Worked out once, in a thread that Ctrl-C does not wait for."""
-    page: Future[str] = Future()
-
-    def work() -> None:
-        try:
-            with _one_at_a_time:
-                page.set_result(run_lesson(name, settings=dict(settings) or None).page())
-        except Exception as error:
-            page.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return page

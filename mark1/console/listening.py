@@ -1,5 +1,6 @@
 """Listening for pages: the socket, its address, and the server that answers on it."""
 
+import asyncio
 import logging
 import socket
 from typing import Any
@@ -29,6 +30,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def server_for(app: ASGIApp, largest_message: int, **options: Any) -> uvicorn.Server:
+    logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
     config = uvicorn.Config(
         app,
         lifespan="off",
@@ -41,3 +43,10 @@ def server_for(app: ASGIApp, largest_message: int, **options: Any) -> uvicorn.Se
         **options,
     )
     return uvicorn.Server(config)
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """A visitor's bad request is none, and nor is a request that Ctrl-C has cut short."""
+    cancelled = record.exc_info and record.exc_info[0] is asyncio.CancelledError
+    ending = cancelled or "graceful shutdown" in str(record.msg)
+    return record.levelno >= logging.ERROR and not ending

@@ -11,7 +11,7 @@ _parsing = threading.Lock()
 """numpy reads a header with `ast`, which Python 3.11 cannot always do in two threads at once."""
 
 
-def unpacked(npz: bytes, *names: str) -> dict[str, Array]:
+def read_npz(npz: bytes, *names: str) -> dict[str, Array]:
     """Those named, or else all."""
     with _parsing, np.load(io.BytesIO(npz), allow_pickle=False) as arrays:
         return {name: arrays[name] for name in names or arrays}

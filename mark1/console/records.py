@@ -14,7 +14,7 @@ from mark1.config import Config
 from mark1.console.by_hand import HandCorrection
 from mark1.console.chart import Chart
 from mark1.console.examples import ExampleClass, Picture, key_of
-from mark1.console.npz import unpacked
+from mark1.console.npz import read_npz
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.origin import Origin
 from mark1.runs.run import Run
@@ -87,16 +87,20 @@ class StoredMachine:
 
     @cached_property
     def record(self) -> MachineRecord:
-        return MachineRecord.model_validate_json(unpacked(self.content, "record")["record"].item())
+        return self.read_record()
+
+    def read_record(self) -> MachineRecord:
+        """Unlike `record`, it is not kept: it takes three times the memory of `content`."""
+        return MachineRecord.model_validate_json(read_npz(self.content, "record")["record"].item())
 
     @property
     def notes(self) -> Notes:
         return self.record.notes
 
     def run(self) -> Run:
-        record = self.record
+        record = self.read_record()
         run = Run(record.settings, record.input_spec, record.seed)
-        run.state.restore(unpacked(self.content))
+        run.state.restore(read_npz(self.content))
         run.origin = Origin.from_saved(record.origin)
         return run
 

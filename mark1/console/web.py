@@ -19,7 +19,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from mark1.console.channel import Channel
-from mark1.console.lessons import lesson_page, list_lessons
+from mark1.console.lessons import LessonPages, list_lessons
 from mark1.console.same_origin import OwnPageOnly
 
 _PAGE = Path(__file__).parent / "page"
@@ -39,9 +39,10 @@ class _Message(BaseModel):
 def application(channel: Channel) -> Starlette:
     """The teacher's."""
 
+    lessons = LessonPages()
+
     async def lesson(request: Request) -> str | None:
-        coming = lesson_page(request.path_params["name"], dict(request.query_params))
-        return await asyncio.shield(asyncio.wrap_future(coming)) if coming else None
+        return await lessons.page(request.path_params["name"], request.query_params)
 
     async def connect(socket: WebSocket) -> None:
         await socket.accept()

@@ -1,11 +1,18 @@
 """Asking "what if" in the console: a lesson's controls, the ratchet, and the decks of 1960."""
 
+import re
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import psutil
 import pytest
 from playwright.sync_api import expect
 
 from mark1.cards import HISTORIC_DECKS
-from mark1.console.lessons import lesson_page
+from mark1.console.lessons import offered_settings
 from mark1.studies.lessons import LESSONS
+from tests.console.harness import PATIENCE_S, command, wait_for
 
 
 def test_a_lessons_control_runs_it_again(start, new_tab):
@@ -27,7 +34,7 @@ def test_a_lessons_control_runs_it_again(start, new_tab):
 
 @pytest.mark.parametrize("chosen", [{"training.epochs": "1000000000"}, {"nothing": "1"}])
 def test_a_page_can_ask_only_for_what_the_controls_offer(chosen):
-    assert lesson_page("convergence", chosen) is None
+    assert offered_settings("convergence", chosen) is None
 
 
 def test_the_pots_can_be_made_ratchets_and_mended(teacher):
@@ -54,3 +61,17 @@ def test_each_deck_of_1960_can_be_chosen_and_left(room, name):
     room.do("choose", dials={"preset": before.preset})
     room.do("choose", dials={"cards": "shapes"})
     assert room.session.run.config.differences(before) == {}
+
+
+def test_ending_the_console_ends_a_lesson_that_is_being_worked_out_and_prints_no_fault(
+    tmp_path, capfd
+):
+    with command(tmp_path, "--http-port", 0) as (process, address):
+        place = urlsplit(address)
+        with closing(HTTPConnection(place.netloc)) as asking:
+            asking.request("GET", "/lessons/history")
+            (worker,) = wait_for(psutil.Process(process.pid).children)
+            process.terminate()
+            process.wait(PATIENCE_S)
+    assert not worker.is_running()
+    assert not re.search("Traceback|Cancel", capfd.readouterr().err)

@@ -43,7 +43,7 @@ def epoch_ended(session: Session) -> str:
             f"{counted(ended.corrections, 'correction')}.",
             score(session),
         )
-    noisy = not session.unseen and session.accuracy() != 1
+    noisy = _noise_tips_sums(session)
     return joined(
         f"Epoch {ended.epoch:,} needed no correction"
         + (", but noise can still tip a close sum." if noisy else f": it has learned its {cards}."),
@@ -91,13 +91,18 @@ def practised(session: Session, label: int, cards: int | None) -> str:
 
 def no_mistake(session: Session) -> str:
     cards = counted(len(session.cards_to_learn()), "card")
-    noisy = not session.unseen and session.accuracy() != 1
+    noisy = _noise_tips_sums(session)
     return joined(
         f"No mistake is left among its {cards}" + (", when they are held still." if noisy else "."),
         "In quick succession, noise tips some sums." if noisy else "",
         score(session),
         "Now draw one of your own.",
     )
+
+
+def _noise_tips_sums(session: Session) -> bool:
+    """For a machine that makes no mistake in training, and is scored on those very cards."""
+    return not session.unseen and session.accuracy() != 1
 
 
 def _in_closing(session: Session) -> str:

@@ -7,15 +7,17 @@ import { notify } from "./notice.js";
 import "./retina.js";
 import { onRightAnswer } from "./right_answer.js";
 
-/** What became of the last card. It stands until the next is begun. */
-let receipt = null;
+/** What became of the last card. It stands until another card or a round is begun. */
+let receipt = null,
+  playing = false;
 
 function speak({ card, pupil }) {
-  if (card.held) receipt = null;
-  const task =
-    pupil.fooled === null
-      ? "Draw a card, or take a photo of one. Then send it as what it really is."
-      : "Fool the machine! Draw a card that a person gets right and the machine gets wrong.";
+  const begun = !playing && pupil.fooled !== null;
+  playing = pupil.fooled !== null;
+  if (card.held || begun) receipt = null;
+  const task = playing
+    ? "Fool the machine! Draw a card that a person gets right and the machine gets wrong."
+    : "Draw a card, or take a photo of one. Then send it as what it really is.";
   const tally = [
     pupil.waiting ? `${counted(pupil.waiting, "card")} in the tray` : "",
     pupil.fooled ? `fooled it ${counted(pupil.fooled, "time")}` : "",

@@ -15,10 +15,10 @@ _SLICE = 4096
 _STRANGER_S = limits.Rate(0.001, 0.02)
 
 
-def counted(register: Register) -> type[H11Protocol]:
+def limited(register: Register) -> type[H11Protocol]:
     """uvicorn's own limit is on all connections together, which one device could use up."""
 
-    class Counted(H11Protocol):
+    class Limited(H11Protocol):
         def connection_made(self, transport: Any) -> None:
             super().connection_made(transport)
             address = self.client[0] if self.client else None
@@ -27,7 +27,7 @@ def counted(register: Register) -> type[H11Protocol]:
             if not address or there > limits.MOST_CONNECTIONS * register.record.room_at(address):
                 transport.abort()
 
-    return Counted
+    return Limited
 
 
 class Metered(WebSocketsSansIOProtocol):

@@ -20,12 +20,12 @@ from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from mark1.console.classroom import Plan
+from mark1.console.lessons import LessonPages
 from mark1.console.listening import server_for
 from mark1.console.pupils import connections, limits
 from mark1.console.pupils.alone import UNWRITTEN
 from mark1.console.pupils.device import PAUSED, Device, folder_of
 from mark1.console.pupils.gate import Gate
-from mark1.console.pupils.lessons import Lessons
 from mark1.console.pupils.processor_time import listen_to_numba
 from mark1.console.pupils.register import CLOSED, REMOVED, Register
 from mark1.console.pupils.together import ClassMachine
@@ -47,7 +47,7 @@ class PupilServer:
         self._plan, self._register, self._on_tick = plan, register, on_tick
         self.devices: dict[int, Device] = {}
         """The dictionary is replaced, never altered."""
-        self._lessons = Lessons()
+        self._lessons = LessonPages(gives_way=True)
 
     @contextmanager
     def serving(self, listener: socket.socket) -> Iterator[None]:
@@ -57,7 +57,7 @@ class PupilServer:
             WebSocketRoute("/together", self._connect),
         ]
         app = Gate(Starlette(routes=routes), self._register)
-        protocols = {"http": connections.counted(self._register), "ws": connections.Metered}
+        protocols = {"http": connections.limited(self._register), "ws": connections.Metered}
         server = server_for(app, 2 * limits.LARGEST_PICTURE, **protocols)
         started: Future[None] = Future()
         work = self._serve(server, listener, started)
@@ -92,7 +92,6 @@ class PupilServer:
         await server.serve([listener])
         for chore in chores:
             chore.cancel()
-        self._lessons.close()
         await asyncio.gather(*(each.end("", delete=False) for each in self.devices.values()))
 
     def _bring_back(self) -> None:
@@ -117,8 +116,8 @@ class PupilServer:
         return self.devices[member.number]
 
     async def _lesson(self, request: Request) -> str | None:
-        name, chosen = request.path_params["name"], dict(request.query_params)
-        return await self._lessons.page(self._asking(request).number, name, chosen)
+        name, device = request.path_params["name"], self._asking(request).number
+        return await self._lessons.page(name, request.query_params, device)
 
     async def _connect(self, page: WebSocket) -> None:
         await page.accept()

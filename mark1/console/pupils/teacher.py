@@ -3,7 +3,7 @@
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,10 +16,12 @@ from mark1.console.listening import listen, url_of
 from mark1.console.narration.figures import percent, scored_cards
 from mark1.console.pupils.address import choose_address, private_addresses
 from mark1.console.pupils.device import Device
+from mark1.console.pupils.limits import MOST_DEVICES
 from mark1.console.pupils.memory import memory_kept_level
 from mark1.console.pupils.register import Register
 from mark1.console.pupils.server import PupilServer
 from mark1.console.pupils.together import ClassMachine
+from mark1.console.records import StoredMachine
 from mark1.console.store import Store
 from mark1.errors import InputError
 
@@ -125,17 +127,16 @@ class TeacherRoom(Classroom):
 
 def _row(device: Device) -> dict[str, Any]:
     """It holds no text of the pupil's, since the class sees it."""
-    row: dict[str, Any] = {"number": device.number, "here": device.pages > 0, "score": None}
-    if contents := device.own.contents:
-        record = contents.machines[-1].record
-        cards = (
-            "own cards" if record.notes.class_ids else f"{len(record.input_spec.labels)} classes"
-        )
-        row |= {
-            "score": percent(record.accuracy),
-            "on": f"{cards}, {counted(record.epochs, 'epoch')}",
-        }
-    return row
+    contents = device.own.contents
+    score = _score(contents.machines[-1]) if contents else {"score": None}
+    return {"number": device.number, "here": device.pages > 0, **score}
+
+
+@lru_cache(2 * MOST_DEVICES)
+def _score(machine: StoredMachine) -> dict[str, str]:
+    record = machine.read_record()
+    cards = "own cards" if record.notes.class_ids else f"{len(record.input_spec.labels)} classes"
+    return {"score": percent(record.accuracy), "on": f"{cards}, {counted(record.epochs, 'epoch')}"}
 
 
 @cache

@@ -113,6 +113,8 @@ def test_a_teacher_and_two_pupils_play_a_round(lesson, person):
     teacher.press("Let in and retrain")
     teacher.sees("#round p", "Right on unseen cards:")
     phone.hears("tray")
+    teacher.click("#start-round")
+    phone.hears("Fool the machine")
 
     teacher.press("Remove device 1", "Remove it")
     phone.sees("#busy", "removed this device")
