@@ -49,9 +49,10 @@ def test_pc_is_what_counting_every_case_gives():
 
 
 @pytest.mark.parametrize("chance", [0.02, 0.5, 0.9, 1])
-def test_sampling_error_is_the_binomial_interval(chance):
-    expected = np.array(binom.interval(1 - RARELY, 160, chance)) / 160
-    assert luck_range(160, chance) == pytest.approx(expected)
+@pytest.mark.parametrize("trials", [160, 5000])
+def test_sampling_error_is_the_binomial_interval(trials, chance):
+    expected = np.array(binom.interval(1 - RARELY, trials, chance)) / trials
+    assert luck_range(trials, chance) == pytest.approx(expected)
 
 
 def test_six_points_in_a_plane_can_be_divided_in_32_ways():

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import comb
 
-from mark1.report.lessons.luck import binomial
+from mark1.array import Array
 
 
 class Wiring(NamedTuple):
@@ -31,11 +32,17 @@ def _on_for_both(wiring: Wiring, lit: float, lost: float, gained: float) -> floa
     excited, inhibited = (
         np.array(
             [
-                chance * np.convolve(binomial(on, 1 - lost), binomial(wires - on, gained))
-                for on, chance in enumerate(binomial(wires, lit))
+                chance * np.convolve(_binomial(on, 1 - lost), _binomial(wires - on, gained))
+                for on, chance in enumerate(_binomial(wires, lit))
             ]
         )
         for wires in (wiring.excitatory, wiring.inhibitory)
     )
     fires = np.subtract.outer(range(len(excited)), range(len(inhibited))) >= wiring.threshold
     return float(np.einsum("ef,ij,ei,fj->", excited, inhibited, fires, fires))
+
+
+def _binomial(wires: int, chance: float) -> Array:
+    """The probability of each number of lit wires, from 0 to all."""
+    lit = np.arange(wires + 1)
+    return comb(wires, lit) * float(chance) ** lit * (1.0 - chance) ** (wires - lit)
