@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from mark1.cli.terminal import say
+
 
 def shapes(
     out: Annotated[Path, typer.Argument(help="A new folder. It gets a folder for each shape.")],
@@ -15,4 +17,4 @@ def shapes(
     from mark1.cards.render.writing import write_deck
 
     written = write_deck(out, count, seed)
-    typer.echo(f"Wrote {written:,} cards to {out}, and sheet.pdf to print.")
+    say(f"Wrote {written:,} cards to {out}, and sheet.pdf to print.")

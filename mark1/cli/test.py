@@ -60,9 +60,8 @@ def test(
         figures = score.figures() | {"wrong": mistakes}
         return say_json(figures | ({"rig": board.figures()} if board else {}))
     seen = saved.origin.count_known(deck, saved.seed)
-    known = f", {'all' if seen == len(deck) else f'{seen:,}'} of which it was trained on" * bool(
-        seen
-    )
+    count = "all" if seen == len(deck) else f"{seen:,}"
+    known = f", {count} of which it was trained on" if seen else ""
     say(f"{score.accuracy:.1%} right on {score.count:,} cards{known}\n")
     say_confusion(run.labels, score.confusion.tolist(), score.unanswered.tolist())
     if mistakes:

@@ -46,19 +46,12 @@ def notebook_view(run: ReportData) -> str:
 
 
 def _overview(run: ReportData) -> dict[str, Any]:
-    machine, curve = run.state.machine, run.state.curve
-    gridded = not run.config.plugboard.a_units and machine.shape[0] > 1
+    curve = run.state.curve
     return {
         "title": wording.title(run),
         "summary": wording.summary(run),
         "headlines": wording.headlines(run),
-        "pots": pot_banks(
-            run.state.machine.weights,
-            machine.at_limit,
-            wording.unit_names(run),
-            shape=machine.shape if gridded else None,
-            columns=None if gridded else wording.input_names(run)[:-1],
-        ),
+        "pots": pot_banks(run),
         "curve": curve
         and learning_curve(
             [point.epoch for point in curve],

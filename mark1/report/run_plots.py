@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mark1.report.figures import COLOURS, Plot, plot
+from mark1.report.run_data import ReportData
+from mark1.report.wording import input_names, unit_names
 
 _UNITS_SHOWN = 36
 _COLUMNS_NAMED = 40
@@ -45,21 +47,22 @@ def learning_curve(
     return plot("curve", "The learning curve.", draw, (8, 2.8))
 
 
-def pot_banks(
-    weights: NDArray[Any],
-    at_limit: NDArray[np.bool_],
-    units: Sequence[str],
-    shape: tuple[int, int] | None,
-    columns: Sequence[str] | None,
-) -> Plot:
-    """Each unit's pots, laid out as the retina is. Without a `shape` they fill rows in order."""
+def on_a_grid(run: ReportData) -> bool:
+    """Whether each pot has a place on the retina."""
+    return not run.config.plugboard.a_units and run.state.machine.shape[0] > 1
+
+
+def pot_banks(run: ReportData) -> Plot:
+    """Each unit's pots, laid out as the retina is if they can be, and otherwise in order."""
+    machine, units = run.state.machine, unit_names(run)
+    weights, at_limit = machine.weights, machine.at_limit
     shown, count = min(len(units), _UNITS_SHOWN), weights.shape[1] - 1
-    width = shape[1] if shape else math.ceil(math.sqrt(count))
+    width = machine.shape[1] if on_a_grid(run) else math.ceil(math.sqrt(count))
     height = math.ceil(count / width)
     across = min(shown, 3 if shown <= 3 else 5 if shown <= 10 else 7)
     down = math.ceil(shown / across)
     peak = float(np.abs(weights[:, :-1]).max()) or 1.0
-    as_bars = columns is not None and count <= _COLUMNS_NAMED
+    as_bars = not on_a_grid(run) and count <= _COLUMNS_NAMED
 
     def grid(values: NDArray[Any]) -> NDArray[Any]:
         cells = np.full(height * width, np.nan)
@@ -102,7 +105,7 @@ def pot_banks(
             panel.set(title=_short(units[unit], 60 // across), xlabel="steps")
         for panel in panels[shown:]:
             panel.set_axis_off()
-        panels[0].set_yticks(range(count + 1), [*(_short(c, 24) for c in columns or ()), "bias"])
+        panels[0].set_yticks(range(count + 1), [_short(name, 24) for name in input_names(run)])
         panels[0].invert_yaxis()
 
     caption = (

@@ -1,7 +1,8 @@
 """The board as a listener to training."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 
 import numpy as np
@@ -39,7 +40,7 @@ class Follower:
     def __call__(self, event: Event) -> None:
         if self.lost:
             return
-        try:
+        with self._minding_the_board():
             if self.pace:
                 self._wait_for(event.time_us, self.pace)
             if isinstance(event, PotsMoved):
@@ -53,34 +54,26 @@ class Follower:
                 self.board.light(event.answer == 1, self._inputs)
                 self._inputs = None
             self.board.keep_in_touch()
-        except RigError as error:
-            self._lose(error)
 
     def add_up(self, inputs: NDArray[np.floating]) -> NDArray[np.floating]:
         """The board's sums. If it is lost, the simulated pots finish the card in hand."""
         if not self.lost:
-            try:
+            with self._minding_the_board():
                 return self.board.add_up(inputs)
-            except RigError as error:
-                self._lose(error)
         return (self.weights() @ inputs).view(SimulatedSums)
 
     def look(self) -> View | None:
         """As `Board.look`, or None if the board is lost."""
         if not self.lost:
-            try:
+            with self._minding_the_board():
                 return self.board.look()
-            except RigError as error:
-                self._lose(error)
         return None
 
     def finish(self) -> None:
         """Look the board over once more when training has ended, so that no fault goes unnamed."""
         if not self.lost:
-            try:
+            with self._minding_the_board():
                 self.board.inspect(calibrating=not self.stop.is_set())
-            except RigError as error:
-                self._lose(error)
 
     def reconnect(self) -> None:
         """Take up a lost board again, at the present weights."""
@@ -88,10 +81,14 @@ class Follower:
         self.board.write(self.weights())
         self.lost = None
 
-    def _lose(self, error: RigError) -> None:
-        self.lost = error
-        self.board.close()
-        self.stop.set()
+    @contextmanager
+    def _minding_the_board(self) -> Iterator[None]:
+        try:
+            yield
+        except RigError as error:
+            self.lost = error
+            self.board.close()
+            self.stop.set()
 
     def _wait_for(self, time_us: int, pace: float) -> None:
         last_us, last_s = self._last or (time_us, monotonic())

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from mark1.array import Array
 from mark1.cards import Deck
 from mark1.hardware.inference import cell_signals
@@ -27,8 +25,7 @@ def break_down(
 ) -> Breakdown:
     """A board's `measured` answers take the place of the simulated pots', which alone can drift."""
     score = measured or score_after("0")
-    wrong = score.wrong[np.argsort(score.classes[score.wrong], kind="stable")]
-    shown = wrong[np.linspace(0, len(wrong) - 1, min(len(wrong), _MISSES_SHOWN), dtype=int)]
+    shown = score.some_wrong(_MISSES_SHOWN)
     return Breakdown(
         cards=kind,
         confusion=score.confusion.tolist(),

@@ -13,6 +13,7 @@ from mark1.errors import InputError
 from mark1.hardware.chance import stream
 from mark1.report.wording import framing_in_words
 from mark1.runs.blanks import stray_blanks
+from mark1.runs.holding_out import places_in_class
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run
 from mark1.runs.scoring import MountedDeck
@@ -50,9 +51,11 @@ def choose_framing(deck: Deck, config: Config, seed: int = 0) -> Choice:
             usual, {}, f"{framing_in_words(usual)} There are too few cards to try another."
         )
     chance = stream(seed, "framing")
-    sample = deck[_places(deck, chance) < max(_SAMPLE // len(deck.labels), _LEAST_PER_CLASS)]
+    sample = deck[
+        places_in_class(deck, chance) < max(_SAMPLE // len(deck.labels), _LEAST_PER_CLASS)
+    ]
     rounds = min(-(-_TRIALS // len(sample)), _MOST_ROUNDS)
-    deals = [_places(sample, chance) % _FOLDS for _ in range(rounds)]
+    deals = [places_in_class(sample, chance) % _FOLDS for _ in range(rounds)]
     eye = {"retina.rows": config.retina.rows, "retina.columns": config.retina.columns}
     judge = configure(settings={**_JUDGE, **eye, "optics": config.optics.model_dump()})
 
@@ -83,12 +86,6 @@ def settle_framing(
     if choice.framing != config.optics.framing:
         config = config.changed({"optics.framing": choice.framing})
     return config, choice.sentence
-
-
-def _places(deck: Deck, chance: np.random.RandomState) -> Array:
-    """Each card's place within its class, once the deck is shuffled."""
-    order = np.lexsort((chance.random_sample(len(deck)), deck.classes))
-    return order.argsort() - np.searchsorted(deck.classes[order], deck.classes)
 
 
 def _held_out(deck: Deck, config: Config, deals: list[Array], seed: int) -> Array:

@@ -35,16 +35,21 @@ def share_in(test: object) -> float | None:
 
 def hold_out(deck: Deck, share: float, seed: int) -> tuple[Deck, Deck]:
     """A deck to train on, and that share of each class to test on. Each class keeps a card."""
-    lots, held = stream(seed, "held out").random_sample(len(deck)), np.zeros(len(deck), bool)
-    by_class = np.lexsort((lots, deck.classes))
-    for cards in np.split(by_class, np.bincount(deck.classes).cumsum()[:-1]):
-        held[cards[: min(round(share * len(cards)), len(cards) - 1)]] = True
+    sizes = np.bincount(deck.classes)
+    counts = np.minimum(np.round(share * sizes), sizes - 1)
+    held = places_in_class(deck, stream(seed, "held out")) < counts[deck.classes]
     if not held.any():
         raise InputError(
             f"{share:g} of each class of {deck.source or 'the deck'} is less than a card. "
             "Hold out a larger share, or add cards."
         )
     return deck[~held], deck[held]
+
+
+def places_in_class(deck: Deck, chance: np.random.RandomState) -> Array:
+    """Each card's place within its class, once the deck is shuffled."""
+    order = np.lexsort((chance.random_sample(len(deck)), deck.classes))
+    return order.argsort() - np.searchsorted(deck.classes[order], deck.classes)
 
 
 def count_seen(deck: Deck, test: Deck) -> int:

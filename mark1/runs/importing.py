@@ -103,7 +103,8 @@ def _closest(linear: Linear, rows: Array, spec: InputSpec, config: Config, seed:
             run.weights = asked = weights * _gain(weights, config) * overrun
             sums = _leads(examine(run.machine, mounted).sums)
             tried.append((np.vdot(sums, wanted), run, asked))
-    _, run, run.weights = max(tried, key=lambda each: each[0])
+    _, run, best = max(tried, key=lambda each: each[0])
+    run.weights = best
     return run
 
 

@@ -38,6 +38,11 @@ class Score:
         """The places in the deck of the cards that were not answered rightly."""
         return np.flatnonzero(self.answers != self.classes)
 
+    def some_wrong(self, most: int) -> Array:
+        """So many of those places, spread over the classes and in their order."""
+        wrong = self.wrong[np.argsort(self.classes[self.wrong], kind="stable")]
+        return wrong[np.linspace(0, len(wrong) - 1, min(len(wrong), most), dtype=int)]
+
     def label_of(self, answer: int) -> str | None:
         return None if answer == NO_ANSWER else self.labels[answer]
 

@@ -22,7 +22,7 @@ def contents(folder: Path) -> tuple[list[Path], list[str]]:
     with os.scandir(folder) as found:
         entries = sorted(
             (entry for entry in found if entry.name[0] != "." and entry.name not in _SYSTEM),
-            key=lambda entry: as_typed(entry.name),
+            key=lambda entry: plain_name(entry.name),
         )
     return (
         [folder / entry.name for entry in entries if entry.is_dir()],
@@ -39,7 +39,7 @@ def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[str]:
             yield from walk(inner, above | {real})
 
 
-def as_typed(name: str) -> str:
+def plain_name(name: str) -> str:
     """A name as it is typed: macOS stores "é" as two characters, and old disks as no UTF-8."""
     return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
 
@@ -57,7 +57,7 @@ def find_pictures(names: Sequence[str], folder: Path) -> dict[str, list[str]] | 
         below = defaultdict(list)
         for depth in range(_DEPTH_SEARCHED + 1):
             for file in sorted(folder.glob("[!.]*/" * depth + "*.*")):
-                below[as_typed(file.name)].append(str(file))
+                below[plain_name(file.name)].append(str(file))
         for name in paths.keys() - found.keys():
             ending = PurePosixPath(name.replace("\\", "/"))
             files = below[ending.name]

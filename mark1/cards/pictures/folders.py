@@ -6,7 +6,7 @@ from pathlib import Path
 from mark1.cards.deck import Deck
 from mark1.cards.limits import check_size
 from mark1.cards.names import quoted, spelling, tidy
-from mark1.cards.pictures.files import as_typed, contents, read_pictures, walk
+from mark1.cards.pictures.files import contents, plain_name, read_pictures, walk
 from mark1.cards.pictures.opening import is_picture
 from mark1.errors import InputError
 
@@ -22,7 +22,7 @@ def read_folder(root: Path, known: Sequence[str] = ()) -> tuple[Deck, list[str]]
     alike: dict[str, list[str]] = {}
     labels = []
     for folder, pictures in files.items():
-        if (label := as_typed(folder.name)) not in known:
+        if (label := plain_name(folder.name)) not in known:
             spellings = alike.setdefault(spelling(label), [])
             spellings.append(label)
             same = [name for name in known if spelling(name) == spelling(label)]

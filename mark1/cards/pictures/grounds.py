@@ -46,10 +46,8 @@ def _on_even_ground(grey: Grey, pale: Mask, grain: float, photo: bool) -> Streng
     ink, clear = np.abs(grey - np.int16(ground)), greatest(pale, rim) == least(pale, rim)
     varies = int(_PEN_VARIES * contrast)
     in_ink = clear & inked & (np.abs(grey - np.int16(pen)) > varies)
-    if (clear & ~pale).any():
-        in_ink |= grey < max(
-            dark_tone - varies, 0
-        )  # a pen, beside which the dark patch is a shadow
+    if (clear & ~pale).any():  # A darker pen shows that the dark patch is only a shadow.
+        in_ink |= grey < max(dark_tone - varies, 0)
     on_ground = clear & ~inked & (ink > int(max(grain, _RIPPLE * contrast)))
     # Thin strays are pale strokes, but in a photo they may be the drawing, and the "ink" a shadow.
     strays = in_ink | (on_ground if photo else least(on_ground, rim))

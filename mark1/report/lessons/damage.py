@@ -39,8 +39,8 @@ def findings(
                 "Every answer is a sum of many small votes, one from each photocell. "
                 + only_if(
                     sturdy,
-                    "Losing some at random makes the sum less sure, but seldom changes the winner. "
-                    "",
+                    "Losing some at random makes the sum less sure, but seldom changes the "
+                    "winner. ",
                 )
                 + "We do the same to the A-units of the 1960 machine, which stand between its "
                 "photocells and its pots.",

@@ -18,9 +18,9 @@ from mark1.report.lessons.charts import (
 )
 from mark1.report.lessons.findings import Check, Figures, Findings, Section, Table, only_if
 from mark1.report.run_data import ReportData
-from mark1.report.run_plots import pot_banks
+from mark1.report.run_plots import on_a_grid, pot_banks
 from mark1.report.tables import confusion_table
-from mark1.report.wording import input_names, optics, unit_names
+from mark1.report.wording import optics
 
 
 class Shown(NamedTuple):
@@ -37,7 +37,7 @@ class Shown(NamedTuple):
 def findings(figures: Figures, run: ReportData, shown: Shown, rendered: bool) -> Findings:
     machine, training = run.state.machine, run.config.training
     pictured, pots = machine.shape[0] > 1, machine.size[1]
-    gridded = pictured and not run.config.plugboard.a_units
+    gridded = on_a_grid(run)
     accuracy, practice = figures["test_accuracy"], figures["practice"]
     least, guessing = (
         practice[0],
@@ -72,13 +72,7 @@ def findings(figures: Figures, run: ReportData, shown: Shown, rendered: bool) ->
                     " Ink on a red cell counts for that digit, and ink on a blue cell counts "
                     "against it.",
                 ),
-                pot_banks(
-                    machine.weights,
-                    machine.at_limit,
-                    unit_names(run),
-                    shape=machine.shape if gridded else None,
-                    columns=None if gridded else input_names(run)[:-1],
-                ),
+                pot_banks(run),
             ),
             Section(
                 "Practice",

@@ -4,17 +4,18 @@ import os
 
 import numpy as np
 
-from mark1.array import Array
-from mark1.cards import Deck, read_deck
+from mark1.cards import Deck
 from mark1.cards.names import counted
+from mark1.cards.reading import as_deck
 from mark1.config import Config, configure
 from mark1.errors import InputError
+from mark1.hardware.chance import stream
 from mark1.report.lessons.digits import Shown, findings
 from mark1.report.lessons.findings import Figures, Findings
 from mark1.runs.blanks import without_stray_blanks
 from mark1.runs.effects import Use
 from mark1.runs.framing import settle_framing
-from mark1.runs.holding_out import hold_out
+from mark1.runs.holding_out import hold_out, places_in_class
 from mark1.runs.run import Run
 from mark1.studies.lessons.common.machines import (
     CARDS,
@@ -76,7 +77,7 @@ def measure(
     score = run.test(unseen)
     usual = configure().training.model_dump(include={"rule", "step", "final_step"})
     classic = trained(deck, config.changed({"training": usual}), seed)
-    turns = _turns(deck, seed)
+    turns = places_in_class(deck, stream(seed, "practice"))
     fewer = [deck[turns < n] for n in _PRACTICE if 1.5 * n <= turns.max() + 1]
     figures = {
         "data": "rendered" if data is None else deck.source,
@@ -100,8 +101,7 @@ def measure(
         ],
     }
     piles = [np.flatnonzero(deck.classes == number) for number in np.unique(deck.classes)[:10]]
-    wrong = np.flatnonzero(score.answers != score.classes)
-    wrong = wrong[np.linspace(0, len(wrong) - 1, min(len(wrong), _MOST_MISSES), dtype=int)]
+    wrong = score.some_wrong(_MOST_MISSES)
     shown = Shown(
         cards=np.array([as_seen(run, deck, np.resize(pile, 4)) for pile in piles]),
         misses=as_seen(run, unseen, wrong) if len(wrong) else None,
@@ -123,14 +123,6 @@ def split_deck(deck: Deck, seed: int) -> tuple[Deck, Deck]:
     return hold_out(deck, 1 / HELD_OUT, seed)
 
 
-def _turns(deck: Deck, seed: int) -> Array:
-    """Each card's place within its class, once the deck is shuffled."""
-    turns, chance = np.empty(len(deck), np.int64), np.random.default_rng(seed)
-    for number, size in enumerate(np.bincount(deck.classes)):
-        turns[deck.classes == number] = chance.permutation(size)
-    return turns
-
-
 def _tapered(deck: Deck, config: Config, seed: int) -> Run:
     """A machine whose step shrinks for as long as it learns."""
     cards = config.training.epochs * len(deck)
@@ -138,7 +130,7 @@ def _tapered(deck: Deck, config: Config, seed: int) -> Run:
 
 
 def _own_decks(seed: int, data: Cards, test: Cards | None, label: str | None) -> tuple[Deck, Deck]:
-    deck = data if isinstance(data, Deck) else read_deck(data, label)
+    deck = as_deck(data, label, None)
     if len(deck.labels) > MOST_CLASSES:
         raise InputError(
             f"{deck.source or 'The deck'} has {len(deck.labels):,} classes, and the lesson shows "
@@ -146,4 +138,4 @@ def _own_decks(seed: int, data: Cards, test: Cards | None, label: str | None) ->
         )
     if test is None:
         return split_deck(deck, seed)
-    return deck, test if isinstance(test, Deck) else read_deck(test, label, like=deck, test=True)
+    return deck, as_deck(test, label, deck, test=True)

@@ -61,14 +61,8 @@ class SharedCards:
         hold: bool = True,
         by_seed: bool = False,
     ) -> None:
-        self._data, self._test, self._label, self._given, self._hold = (
-            data,
-            test,
-            label,
-            given,
-            hold,
-        )
-        self._by_seed = by_seed
+        self._data, self._test, self._label = data, test, label
+        self._given, self._hold, self._by_seed = given, hold, by_seed
         self.decks: list[Decks] = []
         self.held_out = False
         self._read: dict[object, tuple[Decks, list[str]]] = {}
