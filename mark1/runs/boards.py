@@ -21,6 +21,7 @@ from mark1.rig.chips import CHIPS
 from mark1.rig.layout import Layout, count_chips
 from mark1.rig.link import Link
 from mark1.rig.protocol import Kind
+from mark1.rig.senses import CELLS
 from mark1.rig.settings import RigSettings
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run
@@ -95,6 +96,8 @@ def _as_found(
 def check_keepable(run: Run, mirror: str | None = None) -> None:
     """Refuse a run that a board could not be by itself."""
     config = run.config
+    if run.weights.size > CELLS + 1:
+        mirror = "0"  # or `Layout` would advise more chips or a mirror, and neither helps here
     layout = Layout(config.rig, run.weights.shape, config.pots.limit, mirror)
     memory.check_keepable(layout, run.weights.shape, config.training.step, _note(run))
     if config.retina.threshold == "off" or config.plugboard.a_units or config.units.bias_input != 1:

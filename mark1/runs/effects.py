@@ -97,7 +97,7 @@ def _conditions(
 ) -> Iterator[tuple[str | tuple[str, ...], object, str]]:
     """Settings, what has to be true for them to act, and what to say if it is not."""
     training, plugboard = config.training, config.plugboard
-    retrain = f"Train with it, as in `mark1 sweep --vary {key}=…`"
+    retrain = f"Train with it, as in `mark1 sweep --vary {key}=…`, with no --run"
     yield _TRAINING_ONLY, use.trains, f"it acts only while the machine is trained. {retrain}"
     yield "rig.", use.on_rig, "it describes a board. Use it with --port, in train, test or classify"
     yield (
