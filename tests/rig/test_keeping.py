@@ -95,6 +95,7 @@ def test_a_run_is_stored_whole_over_a_line_that_damages_bytes():
         ("gates", ["--set", "training.step=0.7"], "--set training.step=1."),
         ("gates", ["--set", "retina.threshold=off"], "on or off"),
         ("eye", ["--set", "rig.inputs=switches"], "--preset gates"),
+        ("default", [], "--preset gates or eye"),
     ],
 )
 def test_a_run_that_no_board_could_be_is_refused_before_the_port_is_opened(
