@@ -8,17 +8,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _EVERY_S = 3
-_M_ARENA_MAX = -8
+_M_ARENA_MAX, _M_MMAP_THRESHOLD = -8, -3
 """From glibc's malloc.h."""
+_LARGE_BYTES = 2**18
 
 
 @contextmanager
 def memory_kept_level() -> Iterator[None]:
     """A SimPy process that is dropped holds its deck in a cycle, which Python is slow to look for.
-    And glibc would give each thread a heap of its own, in which no other can use what is free."""
+
+    And glibc would give each thread a heap of its own, and leave holes there where decks had been.
+    """
     done = threading.Event()
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_BYTES)
 
     def tidy() -> None:
         while not done.wait(_EVERY_S):
