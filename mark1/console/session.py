@@ -236,6 +236,7 @@ class Session:
 
     def _load_rendered(self) -> None:
         cards, seed = self.run.config.cards, self.run.seed
+        # It is held here because other machines can share a deck only while one holds it.
         self._rendered, self.unseen = rendered_deck(cards, seed), rendered_deck(cards, seed, True)
         brought = [(picture.ink, label) for picture, label in self.taught]
         self.deck = with_cards(self._rendered, brought)
