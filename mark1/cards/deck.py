@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mark1.cards.ink import Ink
-from mark1.cards.names import counted
 from mark1.cards.notebook import deck_html
 from mark1.cards.optics import OpticsSettings, frame
 from mark1.errors import InputError
+from mark1.text import counted
 
 _FRAMINGS_KEPT = 3
 _framing = threading.Lock()

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mark1.cards.limits import MAX_PICTURES, check_bytes
-from mark1.cards.names import some
 from mark1.cards.pictures.files import contents, walk
 from mark1.cards.pictures.opening import is_picture
 from mark1.errors import InputError
+from mark1.text import some
 
 TABLES = (".csv", ".tsv", ".tab", ".data", ".dat", ".arff", ".xlsx", ".xlsm", ".gz", ".npz")
 

@@ -1,7 +1,6 @@
-"""The names of classes, columns and folders, as they are compared and listed."""
+"""The names of classes, columns and folders, as they are compared."""
 
 import unicodedata
-from collections.abc import Sequence
 
 
 def tidy(name: str) -> str:
@@ -17,19 +16,3 @@ def spelling(name: str) -> str:
     return (
         unicodedata.normalize("NFKC", name).casefold().removesuffix(".") if len(name) > 2 else name
     )
-
-
-def some(names: Sequence[object], most: int = 12) -> str:
-    """A list for a message, with the middle of a long one left out."""
-    shown = names if len(names) <= most else [*names[: most // 2], "…", *names[-2:]]
-    return ", ".join(map(str, shown))
-
-
-def quoted(names: Sequence[str]) -> str:
-    """The same, for names in which a space or the case may matter."""
-    return some(list(map(repr, names)))
-
-
-def counted(count: int, thing: str) -> str:
-    """Such as `1 row` or `3 classes`."""
-    return f"{count:,} {thing}{'' if count == 1 else 'es' if thing.endswith('s') else 's'}"

@@ -11,12 +11,12 @@ import numpy as np
 from mark1.array import Array
 from mark1.cards.deck import Deck, Trained
 from mark1.cards.layouts import TABLES, layout, unpacked
-from mark1.cards.names import counted, some
 from mark1.cards.pictures.folders import read_folder
 from mark1.cards.pictures.opening import is_picture
 from mark1.cards.tables.arrays import read_array_rows, read_arrays
 from mark1.cards.tables.decks import read_table, read_table_rows
 from mark1.errors import InputError
+from mark1.text import counted, some
 
 Location = str | os.PathLike[str]
 

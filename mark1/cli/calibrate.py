@@ -34,8 +34,8 @@ def calibrate(
     """Fit the pots to measurements of a real part."""
     import textwrap
 
-    from mark1.report.wording import typed
     from mark1.studies.calibration.calibrate import calibrate, new_files
+    from mark1.text import typed
 
     settings, plot = new_files(out)
     fit = calibrate(pulses, drift, out=out)

@@ -62,11 +62,11 @@ def train(
     rig = rig_options.RigRequest(port, mirror, pace, measure)
     with report_writer() as write_report, ExitStack() as stack:
         from mark1.output_folders import check_writable, dated_path
-        from mark1.report.wording import typed
         from mark1.runs import start
         from mark1.runs.interrupts import ENDINGS, stop_on_interrupt
         from mark1.runs.keeping import Keeper
         from mark1.runs.run import load
+        from mark1.text import typed
 
         place = out or dated_path("runs")
         if trace and trace.resolve().is_relative_to(place.resolve()):

@@ -22,7 +22,7 @@ from mark1.console.store import DATABASE, Store, free_store
 from mark1.console.view import view
 from mark1.console.web import application
 from mark1.errors import InputError
-from mark1.report.wording import typed
+from mark1.text import typed
 
 _LOOPBACK = "127.0.0.1"
 _log = logging.getLogger("mark1")

@@ -9,7 +9,6 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.cards.ink import BLANK
-from mark1.cards.names import counted
 from mark1.console import explanations
 from mark1.console.chart import Point
 from mark1.console.classroom import Classroom
@@ -22,6 +21,7 @@ from mark1.console.workspace import LONGEST_MACHINE_NAME
 from mark1.hardware.inference import cell_signals
 from mark1.report.wording import unit_names
 from mark1.runs.run import Run
+from mark1.text import counted
 from mark1.training.rules import RULES
 
 _STARTED = uuid.uuid4().hex

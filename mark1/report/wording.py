@@ -1,14 +1,9 @@
 """A run in words, for the terminal, the report and the console alike."""
 
-import os
-import shlex
-import subprocess
-from collections.abc import Sequence
-
-from mark1.cards.names import counted
 from mark1.config import as_typed, configure
 from mark1.durations import in_words
 from mark1.report.run_data import ReportData
+from mark1.text import counted, listed, typed
 
 _TESTED_ON = {
     "unseen": "unseen cards",
@@ -131,11 +126,6 @@ def command(run: ReportData) -> str:
     return typed(["mark1", "train", *run.card_arguments, *given])
 
 
-def typed(words: list[str]) -> str:
-    """A command, quoted for this system's shell."""
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-
 def caveat(run: ReportData) -> str | None:
     """Why the command is not the whole story."""
     if run.imported:
@@ -156,8 +146,3 @@ def caveat(run: ReportData) -> str | None:
     if run.card_arguments[:1] == ["DATA"]:
         return "The cards were given in Python. DATA stands for them."
     return None
-
-
-def listed(things: Sequence[object]) -> str:
-    """Two or more things, as "a, b and c"."""
-    return f"{', '.join(map(str, things[:-1]))} and {things[-1]}"

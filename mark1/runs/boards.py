@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from mark1.cards.names import counted
 from mark1.config import Config, configure
 from mark1.errors import InputError
 from mark1.output_folders import dated_path
@@ -25,6 +24,7 @@ from mark1.rig.senses import CELLS
 from mark1.rig.settings import RigSettings
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run
+from mark1.text import counted
 
 _NOTED = (
     *("cards.", "optics.", "rig.", "retina.rows", "retina.columns", "retina.threshold"),

@@ -10,12 +10,12 @@ from pydantic import Field, PositiveFloat
 from mark1.array import Array
 from mark1.cards import Deck
 from mark1.cards.deck import as_rows
-from mark1.cards.names import quoted
 from mark1.config import Config
 from mark1.errors import InputError
 from mark1.hardware.scaling import Scaling
 from mark1.runs.blanks import answers_blanks
 from mark1.settings import Settings
+from mark1.text import quoted
 
 
 class InputSpec(Settings):

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from mark1.cards.deck import Deck
 from mark1.cards.limits import check_size
-from mark1.cards.names import quoted, spelling, tidy
+from mark1.cards.names import spelling, tidy
 from mark1.cards.pictures.files import contents, plain_name, read_pictures, walk
 from mark1.cards.pictures.opening import is_picture
 from mark1.errors import InputError
+from mark1.text import quoted
 
 _NOTES = frozenset({".txt", ".md", ".rtf", ".doc", ".docx", ".odt", ".csv", ".json"})
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.cards.deck import Deck, Trained
-from mark1.cards.names import counted, some
 from mark1.cards.pictures.files import find_pictures, read_pictures
 from mark1.cards.tables.columns import Column, Table
 from mark1.cards.tables.inputs import (
@@ -26,6 +25,7 @@ from mark1.cards.tables.numerals import MISSING
 from mark1.cards.tables.roles import likely_label, name_one, why_left_out
 from mark1.cards.tables.sheets import Sheet
 from mark1.errors import InputError
+from mark1.text import counted, some
 
 
 def read_table(path: Path, name: str | None, like: Trained | None) -> tuple[Deck, list[str]]:

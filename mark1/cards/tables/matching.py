@@ -3,12 +3,12 @@
 import re
 
 from mark1.cards.deck import Trained
-from mark1.cards.names import counted, some
 from mark1.cards.tables.columns import Column, Table
 from mark1.cards.tables.inputs import Inputs, sources
 from mark1.cards.tables.labels import has_only
 from mark1.cards.tables.roles import is_aside, likely_label, why_left_out
 from mark1.errors import InputError
+from mark1.text import counted, some
 
 
 def match_label(table: Table, like: Trained) -> Column:

@@ -5,10 +5,10 @@ import re
 
 import numpy as np
 
-from mark1.cards.names import some
 from mark1.cards.tables.columns import Column, Table
 from mark1.cards.tables.sheets import LABEL_NAMES
 from mark1.errors import InputError
+from mark1.text import some
 
 FEW = 0.05
 """A share of the rows that is small enough to be slips."""

@@ -3,7 +3,6 @@
 import numpy as np
 
 from mark1.array import Array
-from mark1.cards.names import counted
 from mark1.console.by_hand import LIT
 from mark1.console.narration.figures import joined, score, signed
 from mark1.console.narration.learning import how_to_teach
@@ -13,6 +12,7 @@ from mark1.console.stepper import Card
 from mark1.hardware.units import NO_ANSWER
 from mark1.report.wording import unit_names
 from mark1.runs.run import Run
+from mark1.text import counted
 
 
 def about(card: Card, session: Session) -> str:

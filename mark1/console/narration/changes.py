@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from mark1.cards.names import counted
 from mark1.console.explanations import RULES
 from mark1.console.narration.figures import joined, percent, score, scored_cards, signed
 from mark1.console.narration.learning import at_rest, how_to_teach
 from mark1.console.session import Session
 from mark1.console.workspace import Workspace
+from mark1.text import counted
 
 
 def compared(session: Session, before: float | None) -> str:

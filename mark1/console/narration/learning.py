@@ -1,9 +1,9 @@
 """Sentences on how the machine's learning goes."""
 
-from mark1.cards.names import counted
 from mark1.console.narration.figures import joined, score
 from mark1.console.session import Session
 from mark1.durations import in_words
+from mark1.text import counted
 
 
 def how_to_teach(session: Session, again: bool = False) -> str:

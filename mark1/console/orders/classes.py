@@ -1,6 +1,5 @@
 """The pupils' own classes, and their examples."""
 
-from mark1.cards.names import counted
 from mark1.console.classroom import Classroom
 from mark1.console.examples import Examples
 from mark1.console.narration import learning
@@ -8,6 +7,7 @@ from mark1.console.narration.figures import joined
 from mark1.console.orders.cards import decoded
 from mark1.console.orders.order import order
 from mark1.errors import InputError
+from mark1.text import counted
 
 
 @order("adding an example")

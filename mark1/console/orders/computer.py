@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from mark1.cards.names import counted
 from mark1.console.classroom import Classroom
 from mark1.console.narration.figures import joined, score
 from mark1.console.orders.order import order
+from mark1.text import counted
 
 
 @order()

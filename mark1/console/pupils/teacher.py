@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import segno
 
-from mark1.cards.names import counted
 from mark1.console.channel import Channel
 from mark1.console.classroom import CLASS_FOLDER, Classroom, Plan
 from mark1.console.listening import listen, url_of
@@ -24,6 +23,7 @@ from mark1.console.pupils.together import ClassMachine
 from mark1.console.records import StoredMachine
 from mark1.console.store import Store
 from mark1.errors import InputError
+from mark1.text import counted
 
 
 class ClassPlan(NamedTuple):

@@ -1,6 +1,5 @@
 """The teacher's orders about the class: the tray, rounds, and the pupils' devices."""
 
-from mark1.cards.names import counted
 from mark1.console.examples import Picture
 from mark1.console.narration import learning
 from mark1.console.narration.figures import joined, percent, score, scored_cards
@@ -9,6 +8,7 @@ from mark1.console.practice import practise
 from mark1.console.pupils.register import Round, SentCard
 from mark1.console.pupils.teacher import TeacherRoom
 from mark1.errors import InputError
+from mark1.text import counted
 
 
 @order()

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from matplotlib.figure import Figure
 
 from mark1.array import Array
-from mark1.cards.names import counted
 from mark1.report.figures import Plot, plot
 from mark1.report.lessons.charts import BLUE, FIRST_SIZE, ORANGE, draw_expected, key, percent_axis
 from mark1.report.lessons.findings import Check, Figures, Findings, Section, only_if
 from mark1.report.lessons.luck import RARELY
 from mark1.report.lessons.plane import bare, draw_boundary, draw_points
+from mark1.text import counted
 
 _COVER = "Cover's count"
 Outcomes = list[tuple[Array, Array | None]]

@@ -6,12 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from mark1.array import Array
-from mark1.cards.names import counted
 from mark1.report.figures import Plot, plot
 from mark1.report.lessons.charts import FIRST_SIZE, GREY, key
 from mark1.report.lessons.findings import Check, Figures, Findings, Section, only_if
 from mark1.report.lessons.plane import bare, draw_boundary, draw_points
-from mark1.report.wording import listed
+from mark1.text import counted, listed
 
 _NOVIKOFF = "Novikoff's theorem"
 

@@ -4,7 +4,6 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from mark1.array import Array
-from mark1.cards.names import counted
 from mark1.config import Config
 from mark1.report.figures import Plot, plot
 from mark1.report.lessons.charts import (
@@ -18,6 +17,7 @@ from mark1.report.lessons.charts import (
 from mark1.report.lessons.findings import Check, Findings, Section, only_if
 from mark1.report.lessons.luck import luck_range
 from mark1.report.lessons.recovery import Recovery
+from mark1.text import counted
 
 
 def findings(

@@ -3,13 +3,13 @@
 from matplotlib.figure import Figure
 
 from mark1.array import Array
-from mark1.cards.names import counted
 from mark1.config import Config, as_typed
 from mark1.hardware.drift import DriftSettings
 from mark1.report.figures import Plot, plot
 from mark1.report.lessons.charts import BLUE, ORANGE, bands, draw_guessing, key, log_axis
 from mark1.report.lessons.findings import Check, Figures, Findings, Section, only_if
 from mark1.report.lessons.recovery import Recovery, banks_plot
+from mark1.text import counted
 
 DAY, WEEK, MONTH, YEAR = 24, 168, 720, 8760
 _NAMED = {1: "hour", DAY: "day", MONTH: "month", YEAR: "year"}

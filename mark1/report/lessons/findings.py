@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from mark1.config import as_typed
 from mark1.report.figures import Plot
 from mark1.report.pages import render
-from mark1.report.wording import typed
+from mark1.text import typed
 
 Figures = dict[str, Any]
 """A lesson's measurements, as `--json` prints them."""

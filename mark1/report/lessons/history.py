@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from mark1.array import Array
-from mark1.cards.names import counted
 from mark1.config import Config
 from mark1.report.figures import Plot, plot
 from mark1.report.lessons.charts import (
@@ -18,6 +17,7 @@ from mark1.report.lessons.charts import (
     percent_axis,
 )
 from mark1.report.lessons.findings import Check, Figures, Findings, Section, Table, only_if
+from mark1.text import counted
 
 
 class Report(NamedTuple):

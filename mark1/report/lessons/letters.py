@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mark1.array import Array
-from mark1.cards.names import counted
 from mark1.config import Config
 from mark1.report.figures import Plot, plot
 from mark1.report.lessons.charts import (
@@ -23,6 +22,7 @@ from mark1.report.lessons.charts import (
 )
 from mark1.report.lessons.findings import Check, Figures, Findings, Section, only_if
 from mark1.report.lessons.luck import within_luck
+from mark1.text import counted
 
 NOISY_TRAINING = 0.2
 """The share of flipped cells on the noisy training cards."""

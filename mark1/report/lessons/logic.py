@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mark1.array import Array
-from mark1.cards.names import counted
 from mark1.config import Config
 from mark1.report.figures import COLOURS, Plot, plot
 from mark1.report.lessons.charts import (
@@ -22,6 +21,7 @@ from mark1.report.lessons.plane import (
     draw_boundary,
     draw_gate,
 )
+from mark1.text import counted
 
 _FRAMES, _ROWS = 5, 6
 _THEOREM = "the perceptron convergence theorem"

@@ -9,13 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mark1.array import Array
-from mark1.cards.names import counted
 from mark1.config import Config
 from mark1.report.figures import COLOURS, Plot, plot
 from mark1.report.lessons.charts import BLUE, FIRST_SIZE, GREEN, ORANGE, PLUM, key, percent_axis
 from mark1.report.lessons.findings import Check, Figures, Findings, Section, Table, only_if
 from mark1.report.lessons.plane import bare, draw_answers, draw_boundary, draw_points
-from mark1.report.wording import listed
+from mark1.text import counted, listed
 
 _CORRECTING = ("classic", "margin", "batch", "pairs")
 """The rules that a convergence theorem covers."""

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from mark1.array import Array
-from mark1.cards.names import some
 from mark1.cards.tables.columns import Column, Table
 from mark1.cards.tables.sheets import Sheet
 from mark1.errors import InputError
+from mark1.text import some
 
 MOST_READINGS = 200_000
 MOST_DEVICES = 200

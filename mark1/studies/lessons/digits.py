@@ -5,7 +5,6 @@ import os
 import numpy as np
 
 from mark1.cards import Deck
-from mark1.cards.names import counted
 from mark1.cards.reading import as_deck
 from mark1.config import Config, configure
 from mark1.errors import InputError
@@ -26,6 +25,7 @@ from mark1.studies.lessons.common.machines import (
     trained,
 )
 from mark1.studies.lessons.what_if import Setup, WhatIf
+from mark1.text import counted
 
 Cards = Deck | str | os.PathLike[str]
 
