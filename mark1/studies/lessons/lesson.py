@@ -9,7 +9,7 @@ from mark1.output_folders import write_files
 from mark1.studies.lessons.topics import Topic
 
 if TYPE_CHECKING:
-    from mark1.report.lessons.findings import Findings
+    from mark1.studies.lessons.findings import Findings
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,7 +42,7 @@ class Lesson:
 
     def page(self) -> str:
         """One HTML file that works offline."""
-        from mark1.report.lessons.findings import lesson_page
+        from mark1.studies.lessons.findings import lesson_page
 
         return lesson_page(
             self.findings,

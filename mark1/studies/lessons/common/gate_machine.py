@@ -2,11 +2,10 @@
 
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mark1.array import Array
 from mark1.config import Config
-from mark1.report.lessons.logic import Course
 from mark1.runs.interrupts import stop_on_interrupt
 from mark1.runs.run import Run
 from mark1.studies.lessons.common.points import Truth, gate_deck
@@ -14,6 +13,18 @@ from mark1.training.events import Event, Exposed, Listener, MotorsStopped
 
 if TYPE_CHECKING:
     from mark1.rig.board import Board
+
+
+class Course(NamedTuple):
+    """How a gate was trained."""
+
+    weights: list[Array]
+    """At the start, and after each correction."""
+    cards: list[int]
+    """The card that caused each correction."""
+    errors: list[int]
+    """In each epoch."""
+    learned: bool
 
 
 class GateMachine:

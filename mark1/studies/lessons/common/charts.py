@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from mark1.array import Array
 from mark1.report.figures import COLOURS
-from mark1.report.lessons.luck import luck_range
+from mark1.studies.lessons.common.luck import luck_range
 
 BLUE, ORANGE, GREEN, PLUM, *_, GREY = COLOURS
 

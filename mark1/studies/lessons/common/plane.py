@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mark1.array import Array
-from mark1.report.lessons.charts import BLUE, ORANGE
+from mark1.studies.lessons.common.charts import BLUE, ORANGE
 
 GATE_VIEW = -0.5, 1.5
 GATE_KEY = "A filled orange dot should light the lamp, and a hollow blue one should not."
