@@ -2,7 +2,9 @@
 
 import io
 import os
-import struct
+import pickle
+import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -10,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
+import imagesize
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
@@ -17,7 +20,7 @@ from mark1.cards.ink import Ink
 from mark1.cards.limits import MAX_PIXELS
 from mark1.cards.pictures.colour import Greys, greys
 from mark1.cards.pictures.paper import find_ink
-from mark1.errors import InputError
+from mark1.errors import InputError, Mark1Error
 
 File = str | os.PathLike[str] | IO[bytes] | bytes
 Source = File | Image.Image
@@ -62,6 +65,9 @@ def is_picture(path: str) -> bool:
     if not Path(path).is_file():
         return False
     with _opened(path) as file:
+        is_text = b"\0" not in file.read(100)  # "BMI,age" starts as a BMP does, and a huge one
+        if not is_text and _past_pillows_limit(file):
+            return True
         try:
             _open(file)
         except Image.DecompressionBombError:
@@ -131,7 +137,9 @@ def _read(source: Source, side: int) -> Greys:
     name = _name(source)
     try:
         with _opened(source) as file:
-            return _decode(name, file, side)
+            if _past_pillows_limit(file):
+                return _decode_in_own_process(name, file, side)
+            return decode(name, file, side)
     except OSError as error:
         cause = "it is a folder" if Path(name).is_dir() else error.strerror or error
         raise InputError(f"{name} cannot be read ({cause}). Name a picture file.") from error
@@ -150,7 +158,28 @@ def _opened(file: File) -> AbstractContextManager[IO[bytes]]:
     return io.BytesIO(file) if isinstance(file, bytes) else nullcontext(file)
 
 
-def _decode(name: str, file: IO[bytes], side: int) -> Greys:
+def _past_pillows_limit(file: IO[bytes]) -> bool:
+    """Whether `Image.open` would warn or refuse. It has no way to tell the size without that."""
+    file.seek(0)
+    width, height = imagesize.get(file, exif_rotation=False)
+    return Image.MAX_IMAGE_PIXELS is not None and width * height > Image.MAX_IMAGE_PIXELS
+
+
+def _decode_in_own_process(name: str, file: IO[bytes], side: int) -> Greys:
+    """Pillow has one limit for a whole process, and this process may be the user's program."""
+    file.seek(0)
+    task = pickle.dumps((name, file.read(), side))
+    command = [sys.executable, "-P", "-m", "mark1.cards.pictures.large"]
+    done = subprocess.run(command, input=task, capture_output=True)
+    if done.returncode:
+        raise Mark1Error(f"{name} could not be read, perhaps for want of memory. Save it smaller.")
+    outcome = pickle.loads(done.stdout)
+    if isinstance(outcome, InputError):
+        raise outcome
+    return outcome
+
+
+def decode(name: str, file: IO[bytes], side: int) -> Greys:
     try:
         picture = _open(file)
         _check_pixels(name, picture)
@@ -164,7 +193,7 @@ def _decode(name: str, file: IO[bytes], side: int) -> Greys:
     except InputError:
         raise
     except Image.DecompressionBombError as error:
-        raise InputError(f"{name} is too large for its format. Save it smaller.") from error
+        raise _too_large(name) from error
     except UnidentifiedImageError as error:
         raise InputError(
             f"{name} is not a picture ({file.seek(0, os.SEEK_END):,} bytes). Remove it, or "
@@ -177,34 +206,25 @@ def _decode(name: str, file: IO[bytes], side: int) -> Greys:
 
 
 def _open(file: IO[bytes]) -> Image.Image:
-    """Open by content, since names lie, and load only the decoders that are needed.
-
-    `Image.open` would apply the whole program's size limit, which a phone's photo can exceed.
-    """
+    """Open by content, since names lie."""
     file.seek(0)
-    start = file.read(16)
-    heif = start[8:12] in _HEIF_BRANDS
-    if heif:
-        from pillow_heif import register_heif_opener
+    if file.read(12)[8:] not in _HEIF_BRANDS:
+        return Image.open(file, formats=_FORMATS)
+    from pillow_heif import register_heif_opener  # slow to import
 
-        register_heif_opener()
-    for format in ("AVIF", "HEIF") if heif else _FORMATS:
-        for load in (Image.preinit, Image.init):
-            if format not in Image.OPEN:
-                load()
-        factory, accepts = Image.OPEN.get(format, (None, None))
-        if factory and accepts and accepts(start) is True:
-            file.seek(0)
-            with suppress(SyntaxError, IndexError, TypeError, struct.error):
-                return factory(file, "")
-    raise UnidentifiedImageError
+    register_heif_opener()
+    return Image.open(file, formats=("AVIF", "HEIF"))
+
+
+def _too_large(name: str) -> InputError:
+    return InputError(
+        f"{name} is larger than the limit of {MAX_PIXELS // 10**6} megapixels. Save it smaller."
+    )
 
 
 def _check_pixels(name: str, picture: Image.Image) -> None:
     if picture.width * picture.height > MAX_PIXELS:
-        raise InputError(
-            f"{name} is larger than the limit of {MAX_PIXELS // 10**6} megapixels. Save it smaller."
-        )
+        raise _too_large(name)
     if not picture.width * picture.height:
         raise InputError(f"{name} has no pixels. Remove it or replace it.")
 

@@ -3,13 +3,14 @@ import struct
 import subprocess
 import sys
 import zlib
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from PIL import ExifTags, Image, ImageDraw, ImageFilter, ImageOps
 
 from mark1.cards import CardSettings, OpticsSettings, frame, read_ink, render_card
 from mark1.cards.pictures.opening import is_picture, read_inks
@@ -232,26 +233,45 @@ def test_a_picture_is_known_by_its_content_and_read_from_an_open_file_too(tmp_pa
     content, circle, notes = saved(drawing("circle")), tmp_path / "circle", tmp_path / "notes"
     circle.write_bytes(content)
     notes.write_text("no picture")
+    (table := tmp_path / "table").write_text("BMI,age,height,weight,healthy\n22,40,170,64,yes")
     found, fault = read_inks([str(circle), str(notes)])
     inks = found, read_ink(io.BytesIO(content))
     assert all(np.array_equal(ink.whole, read_ink(content).whole) for ink in inks)
     assert f"{notes} is not a picture" in str(fault)
-    assert is_picture(str(circle)) and not is_picture(str(notes))
+    assert is_picture(str(circle)) and not is_picture(str(notes)) and not is_picture(str(table))
 
 
-def test_a_pillow_without_avif_still_tells_pictures_from_other_files(monkeypatch):
-    Image.init()
-    monkeypatch.delitem(Image.OPEN, "AVIF", raising=False)
-    with pytest.raises(InputError, match="not a picture"):
-        read_ink(b"%PDF-1.4 and so on")
-    assert not read_ink(FORMS["HEIC"](drawing("circle"))).blank
+def test_the_jpeg_of_a_200_megapixel_phone_is_read_upright_and_without_a_warning(recwarn):
+    upright = drawing("triangle").convert("L").resize((480, 640))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    as_stored = upright.rotate(90, expand=True).resize((16_320, 12_240), Image.Resampling.NEAREST)
+    photo = io.BytesIO()
+    as_stored.save(photo, "JPEG", exif=exif)
+    seen, expected = frame([read_ink(photo), read_ink(upright)], OpticsSettings(), (20, 20))
+    assert np.corrcoef(seen.ravel(), expected.ravel())[0, 1] > 0.95
+    assert not recwarn
 
 
-def test_the_limit_is_not_pillows_and_pillows_is_left_as_it_was(monkeypatch, recwarn):
-    assert Image.MAX_IMAGE_PIXELS == 2**30 // 12  # as Pillow ships
-    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
-    assert not read_ink(saved(drawing("circle"), "JPEG")).blank
-    assert Image.MAX_IMAGE_PIXELS == 100 and not recwarn
+@pytest.mark.parametrize(
+    ("format", "limit"),
+    [("JPEG", 100), ("JPEG", 4000), ("PNG", 4000), ("TIFF", 100), ("HEIF", 100)],
+)
+def test_the_limit_is_not_pillows_and_no_thread_sees_pillows_change(
+    monkeypatch, recwarn, format, limit
+):
+    """The picture has 4,900 pixels. Pillow warns above its limit, and refuses above twice that."""
+    content = saved(drawing("circle").convert("RGB"), format)
+    expected = read_ink(content)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", limit)
+    limits_seen = set()
+    with ThreadPoolExecutor(1) as other_thread:
+        reading = other_thread.submit(read_ink, content)
+        while wait([reading], timeout=0.0001).not_done:
+            limits_seen.add(Image.MAX_IMAGE_PIXELS)
+    assert np.array_equal(reading.result().close_up, expected.close_up)
+    assert limits_seen | {Image.MAX_IMAGE_PIXELS} == {limit}
+    assert not recwarn
 
 
 def test_reading_a_png_loads_no_library_that_it_does_not_need(tmp_path):
