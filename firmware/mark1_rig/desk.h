@@ -13,13 +13,13 @@ struct Press {
 
 class Desk {
  public:
-  static const uint8_t PRESSES_KEPT = 6;
+  static const uint8_t PRESSES_REMEMBERED = 6;
 
   Wiring wiring;  // No chips until the computer or the EEPROM has described them.
   Retina retina;
   Buttons buttons;
   bool alone = false;
-  Press presses[PRESSES_KEPT];  // The newest first.
+  Press presses[PRESSES_REMEMBERED];  // The newest first.
   uint8_t pressCount = 0;
   unsigned long lastRequestMs = 0;
 
@@ -75,7 +75,7 @@ class Desk {
     // This press only wakes the board's own machine: whoever made it was looking at another.
     if (!alone && millis() - lastRequestMs > COMPUTER_GONE_MS && goAlone()) return;
     if (button != Button::Forget && !retina.sees()) return;
-    for (uint8_t i = PRESSES_KEPT - 1; i > 0; i--) presses[i] = presses[i - 1];
+    for (uint8_t i = PRESSES_REMEMBERED - 1; i > 0; i--) presses[i] = presses[i - 1];
     presses[0].button = button;
     presses[0].alone = alone;
     presses[0].lit = retina.lit;

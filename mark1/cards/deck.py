@@ -16,7 +16,7 @@ from mark1.cards.optics import OpticsSettings, frame
 from mark1.errors import InputError
 from mark1.text import counted
 
-_FRAMINGS_KEPT = 3
+_FRAMINGS_CACHED = 3
 _framing = threading.Lock()
 """Threads that share a deck frame it once."""
 
@@ -118,7 +118,7 @@ class Deck:
             return framed
         with _framing:
             if key not in self._framed:
-                if len(self._framed) == _FRAMINGS_KEPT:
+                if len(self._framed) == _FRAMINGS_CACHED:
                     del self._framed[next(iter(self._framed))]
                 self._framed[key] = frame(self.cards, optics, shape)
             return self._framed[key]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-KEPT_SIDE = 60
+INK_SIDE = 60
 """Pixels along the longer side of what is kept: three for each photocell of the usual retina."""
 
 CUT = 0.35
@@ -82,7 +82,7 @@ def cut_out(ink: NDArray[np.uint8], drawing: NDArray[np.bool_]) -> Ink:
 
 def _shrunk(ink: NDArray[np.uint8]) -> NDArray[np.uint8]:
     height, width = ink.shape
-    scale = KEPT_SIDE / max(height, width)
+    scale = INK_SIDE / max(height, width)
     if scale >= 0.75:
         return ink  # near enough, and resizing would take longer than all the rest
     # Thinner than three pixels, a single stroke could fall between the camera's samples.

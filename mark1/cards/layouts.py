@@ -25,7 +25,7 @@ _PART = re.compile(
 )
 
 
-class Layout(NamedTuple):
+class DeckParts(NamedTuple):
     """Each part is a table, or a folder with one folder of pictures per class."""
 
     cards: Path
@@ -33,29 +33,29 @@ class Layout(NamedTuple):
     unused: tuple[Path, ...] = ()
 
 
-def layout(root: Path) -> Layout:
+def find_parts(root: Path) -> DeckParts:
     """The parts of a file or a folder."""
     if not root.is_dir():
-        return Layout(root)
+        return DeckParts(root)
     folders, files = contents(root)
     filled, loose = _with_pictures(folders), any(map(is_picture, files))
     if len(filled) > 1 and (parts := _train_beside_test(root, filled)):
         return parts
     classes = [folder for folder in filled if not _PART.fullmatch(folder.name)]
     if len(classes) > 1 and not loose:
-        return Layout(root)
+        return DeckParts(root)
     inner = filled or folders
-    wrapped = layout(inner[0]) if len(inner) == 1 and not loose else None
+    wrapped = find_parts(inner[0]) if len(inner) == 1 and not loose else None
     if wrapped and filled and _is_deck(wrapped):
         return wrapped
     if table := _table_among(root, files, beside_pictures=bool(filled or loose)):
-        return Layout(table)
+        return DeckParts(table)
     if not classes and len(filled) > 1 and _named(filled, "train"):
         raise InputError(
             f"The pictures in {some(filled)} have no labels. Put them in one folder per class "
             "inside each, or name a table of file names and labels."
         )
-    return wrapped if wrapped and _is_deck(wrapped) else Layout(root)
+    return wrapped if wrapped and _is_deck(wrapped) else DeckParts(root)
 
 
 @contextmanager
@@ -98,12 +98,13 @@ def _member_name(member: zipfile.ZipInfo) -> str:
         return name
 
 
-def _train_beside_test(root: Path, folders: list[Path]) -> Layout | None:
+def _train_beside_test(root: Path, folders: list[Path]) -> DeckParts | None:
     decks = list(filter(_has_classes, folders))
     train, tests = _named(decks, "train"), _named(decks, "test") + _named(decks, "val")
     if len(train) == 1 and _named(folders, "test") + _named(folders, "val"):
         unused = tuple(folder for folder in folders if folder not in train + tests[:1])
-        return Layout(layout(train[0]).cards, layout(tests[0]).cards if tests else None, unused)
+        test = find_parts(tests[0]).cards if tests else None
+        return DeckParts(find_parts(train[0]).cards, test, unused)
     if len(parts := train + tests) > 1:
         raise InputError(f"{root} holds whole decks, not classes. Name one, such as {parts[0]}.")
     return None
@@ -122,7 +123,7 @@ def _has_classes(folder: Path) -> bool:
     return not any(map(is_picture, contents(folder)[1]))
 
 
-def _is_deck(parts: Layout) -> bool:
+def _is_deck(parts: DeckParts) -> bool:
     """Whether what a lone folder holds is a whole deck, as unzipping leaves, and not one class."""
     if parts.test or parts.cards.is_file():
         return True

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from mark1.array import Array
-from mark1.cards.ink import KEPT_SIDE, Ink
+from mark1.cards.ink import INK_SIDE, Ink
 
 _CLASSES_SHOWN = 40
 _CARDS_SHOWN = 10
@@ -40,11 +40,11 @@ def deck_html(
 
 
 def _strip(inks: list[Ink], label: str) -> str:
-    strip = Image.new("L", (KEPT_SIDE * len(inks), KEPT_SIDE))
+    strip = Image.new("L", (INK_SIDE * len(inks), INK_SIDE))
     for place, ink in enumerate(inks):
         if not ink.blank:
-            card = ImageOps.pad(Image.fromarray(ink.close_up), (KEPT_SIDE - 8,) * 2)
-            strip.paste(card, (place * KEPT_SIDE + 4, 4))
+            card = ImageOps.pad(Image.fromarray(ink.close_up), (INK_SIDE - 8,) * 2)
+            strip.paste(card, (place * INK_SIDE + 4, 4))
     file = io.BytesIO()
     ImageOps.invert(strip).save(file, "PNG")
     data = base64.b64encode(file.getvalue()).decode()

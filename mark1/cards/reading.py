@@ -10,7 +10,7 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.cards.deck import Deck, Trained
-from mark1.cards.layouts import TABLES, layout, unpacked
+from mark1.cards.layouts import TABLES, find_parts, unpacked
 from mark1.cards.pictures.folders import read_folder
 from mark1.cards.pictures.opening import is_picture
 from mark1.cards.tables.arrays import read_array_rows, read_arrays
@@ -39,7 +39,7 @@ def read_deck(
     Of train/ beside test/, the training cards are read, or with `test` the others.
     """
     with _opened(path) as source:
-        parts = source.layout
+        parts = source.parts
         return source.deck((test and parts.test) or parts.cards, label, like)
 
 
@@ -55,7 +55,7 @@ def read_decks(
 ) -> tuple[Deck, Deck | None]:
     """The cards to train on and, if the folder keeps some apart, the cards to test on."""
     with _opened(path) as source:
-        parts = source.layout
+        parts = source.parts
         deck = source.deck(parts.cards, label, like)
         return deck, source.deck(parts.test, label, like or deck) if parts.test else None
 
@@ -63,7 +63,7 @@ def read_decks(
 def read_rows(path: Location, like: Trained, label: str | None = None) -> Array:
     """The rows of a table or an .npz, for a run to classify. A missing cell is NaN."""
     with _opened(path) as source:
-        file = source.layout.cards
+        file = source.parts.cards
         if _holds_arrays(file):
             rows, remarks = read_array_rows(file), list[str]()
         else:
@@ -76,7 +76,7 @@ class _Source:
     """A path as it was given, and what it holds. `shown` puts a .zip for its temporary folder."""
 
     def __init__(self, path: Path, root: Path, shown: Callable[[str], str]) -> None:
-        self.path, self.layout, self._shown = path, layout(root), shown
+        self.path, self.parts, self._shown = path, find_parts(root), shown
 
     def deck(self, part: Path, label: str | None, like: Trained | None) -> Deck:
         if part.is_dir():
@@ -89,7 +89,7 @@ class _Source:
             deck, remarks = read_table(part, label, like)
         deck.source = str(self.path)
         deck.names = deck.names and list(map(self._shown, deck.names))
-        if part == self.layout.cards and (unused := self.layout.unused):
+        if part == self.parts.cards and (unused := self.parts.unused):
             names = some([folder.name for folder in unused])
             remarks.append(f"Left out: {names} (neither the training cards nor the test cards).")
         counts = np.bincount(deck.classes).tolist()

@@ -42,7 +42,7 @@ def console(
     """
     import webbrowser
 
-    from mark1.console.classroom import Plan
+    from mark1.console.classroom import ConsolePlan
     from mark1.console.pupils.teacher import ClassPlan
     from mark1.console.serving import serve
     from mark1.console.setup import OPENING_PRESET, Setup
@@ -55,7 +55,7 @@ def console(
         raise InputError("--class-host is for a class. Add --class, or leave it out.")
     given = options.changes(config, assignments)
     setup, chosen = Setup.of(preset or OPENING_PRESET, given), bool(preset or given)
-    plan = Plan(setup, run, chosen, port=rig.port, mirror=rig.mirror, measure=rig.measure)
+    plan = ConsolePlan(setup, run, chosen, port=rig.port, mirror=rig.mirror, measure=rig.measure)
 
     def opened(address: str) -> None:
         say(address)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from mark1.console.examples import Picture
 
 
-class Order(NamedTuple):
+class SentOrder(NamedTuple):
     name: str
     arguments: dict[str, Any]
     reply: Future[dict[str, Any]]
@@ -22,7 +22,7 @@ class Channel:
     """Only the latest view is kept, so a slow page skips frames and nothing piles up."""
 
     def __init__(self) -> None:
-        self.orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
+        self.orders: queue.SimpleQueue[SentOrder] = queue.SimpleQueue()
         self.parts: dict[str, str] = {}
         """Each part of the view, as JSON. The dictionary is replaced, never altered."""
         self.pictures: dict[str, Picture] = {}
@@ -58,7 +58,7 @@ class Channel:
 
     async def ask(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         """The reply holds a `value` or an `error`."""
-        order = Order(name, arguments, Future())
+        order = SentOrder(name, arguments, Future())
         order.reply.set_running_or_notify_cancel()  # It is carried out even if its page is gone.
         self.orders.put(order)
         return await asyncio.wrap_future(order.reply)

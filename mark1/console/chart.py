@@ -10,7 +10,7 @@ _EVERY_EPOCH = 30
 _SLOWING = 1.2
 
 
-class Point(NamedTuple):
+class ChartPoint(NamedTuple):
     epoch: int
     accuracy: float | None
     errors: int | None = None
@@ -19,18 +19,18 @@ class Point(NamedTuple):
 
 
 class Chart(BaseModel):
-    points: list[Point] = []
+    points: list[ChartPoint] = []
     marked_epoch: int = 0
 
     def wants(self, epoch: int) -> bool:
         since, drawn = epoch - self.marked_epoch, self.points[-1].epoch - self.marked_epoch
         return since <= _EVERY_EPOCH or since >= drawn * _SLOWING
 
-    def add(self, point: Point) -> None:
+    def add(self, point: ChartPoint) -> None:
         self.points = [*self.points, point][-_POINTS:]
         if point.mark:
             self.marked_epoch = point.epoch
 
-    def up_to(self, now: Point) -> list[Point]:
+    def up_to(self, now: ChartPoint) -> list[ChartPoint]:
         """The points, ending on the accuracy that the machine has now."""
         return self.points if self.points[-1].accuracy == now.accuracy else [*self.points, now]

@@ -25,7 +25,7 @@ CLASS_FOLDER = "class"
 
 
 @dataclass(frozen=True)
-class Plan:
+class ConsolePlan:
     """What the command line asked for."""
 
     setup: Setup
@@ -46,12 +46,12 @@ class Plan:
 
 
 class Classroom:
-    keeping_s = 0.5
+    autosave_s = 0.5
     """How often a machine that is training is written to disk."""
     most_steps = MOST_STEPS
     shares_the_computer = False
 
-    def __init__(self, plan: Plan, store: Store) -> None:
+    def __init__(self, plan: ConsolePlan, store: Store) -> None:
         if plan.port and (load(plan.run) if plan.run else plan.setup).config.rig.inputs != "none":
             plan = replace(plan, setup=plan.setup.unframed())
         self.store, self.saved_runs, self._asked_for = store, SavedRuns(plan.runs), plan.asks_for()
@@ -96,7 +96,7 @@ class Classroom:
 
     def change(self, action: str, act: Callable[[], Any], more: bool = False) -> Any:
         """Do `act` whole or not at all, as a step that can be undone. `more` may join the last."""
-        self.keep(at_once=True)
+        self.autosave(at_once=True)
         before, moving = self.history.present, self.playback.motion
         try:
             value = act()
@@ -113,7 +113,7 @@ class Classroom:
 
     def travel(self, move: Callable[[], str]) -> str:
         """Undo or redo, and return the action."""
-        self.keep(at_once=True)
+        self.autosave(at_once=True)
         action = move()
         self.workspace.restore(self.history.present)
         self.mark_unwritten()
@@ -143,9 +143,9 @@ class Classroom:
     def mark_unwritten(self) -> None:
         self._unwritten = True
 
-    def keep(self, at_once: bool = False) -> None:
+    def autosave(self, at_once: bool = False) -> None:
         """Write what has changed. A failure is noted in `trouble`, and it is tried again."""
-        due = at_once or monotonic() > self._written_s + self.keeping_s
+        due = at_once or monotonic() > self._written_s + self.autosave_s
         if self._moved and due:
             self.history.amend(self.workspace.contents())
             self._moved, self._unwritten = False, True
@@ -164,7 +164,7 @@ class Classroom:
         run = read_run(place, self.workspace.opening.given)
         self.workspace.adopt(run, place.resolve().name, read_examples(place))
 
-    def _follow(self, plan: Plan) -> None:
+    def _follow(self, plan: ConsolePlan) -> None:
         """Show the machine that a new command asks for, and keep all the others."""
         setup, workspace = plan.setup, self.workspace
         if plan.run:

@@ -29,6 +29,7 @@ LARGEST_PICTURE = 20_000_000
 """In bytes, like `MOST_BYTES`, which is for all the examples together."""
 MOST_BYTES = 400_000_000
 _CELLS = b"mark1 cells"
+_JPEG_START = b"\xff\xd8"
 _INK_CHUNK, _FIRST_CHUNK = b"inKS", slice(37, 41)
 """A PNG chunk of our own, and the place in the file where its name then stands."""
 _inks_in_use: WeakValueDictionary[str, Ink] = WeakValueDictionary()
@@ -46,6 +47,8 @@ class Picture:
     content: bytes = field(compare=False, repr=False)
     fresh_ink: Ink | None = field(default=None, compare=False, repr=False)
     """What it was made from, which spares unpacking it."""
+    name: str = field(default="The picture", compare=False)
+    """What to call it in a message."""
 
     @classmethod
     def read(cls, content: bytes, name: str) -> "Picture":
@@ -54,11 +57,8 @@ class Picture:
                 f"{name} is larger than the limit of {LARGEST_PICTURE // 10**6} MB. "
                 "Save it smaller."
             )
-        picture = cls(key_of(content), content)
-        try:
-            _ = picture.ink
-        except InputError as error:
-            raise InputError(str(error).replace("The file", name, 1)) from error
+        picture = cls(key_of(content), content, name=name)
+        _ = picture.ink  # What is no picture is refused now.
         return picture
 
     @classmethod
@@ -76,7 +76,7 @@ class Picture:
         return cls.read(png.getvalue(), "The rig's card")
 
     @classmethod
-    def kept_of(cls, ink: Ink) -> "Picture":
+    def cut_down_to(cls, ink: Ink) -> "Picture":
         """Only what the optics use. The ink goes with it, as it could not be found again."""
         np.savez(arrays := io.BytesIO(), **asdict(ink))
         (note := PngInfo()).add(_INK_CHUNK, zlib.compress(arrays.getvalue(), 1))
@@ -97,13 +97,16 @@ class Picture:
     def _found_ink(self) -> Ink:
         if cells := re.search(_CELLS + rb"\0([01]+)\.", self.content[:100]):
             return as_card(np.frombuffer(cells[1], np.uint8) - ord("0"))
-        return read_ink(self.content)
+        file = io.BytesIO(self.content)
+        file.name = self.name
+        return read_ink(file)
 
     @property
     def suffix(self) -> str:
+        if self.content.startswith(_JPEG_START):
+            return ".jpeg"  # Pillow would call a phone's an MPO, or refuse it for its size.
         _ = self.ink  # Reading it has taught Pillow the formats of phones.
-        kind = str(Image.open(io.BytesIO(self.content)).format).lower()
-        return "." + kind.replace("mpo", "jpeg")  # Pillow's name for the JPEGs of many phones
+        return "." + str(Image.open(io.BytesIO(self.content)).format).lower()
 
 
 @dataclass(frozen=True)

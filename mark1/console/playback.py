@@ -155,11 +155,11 @@ class Playback:
     def changed(self, said: str | None) -> None:
         """Follow a change to the machine, or to another. A card in hand is presented again."""
         if self._followed is not self.session:
-            kept = self.held.picture if self.held else None
+            in_hand = self.held.picture if self.held else None
             self._followed, self.motion, self.held, self._card = self.session, None, None, None
             self._rig.catch_up()
-            if kept and not self.correcting:
-                self.hold(kept.ink, picture=kept)
+            if in_hand and not self.correcting:
+                self.hold(in_hand.ink, picture=in_hand)
         else:
             self._rig.catch_up()
             self._look_again()
@@ -176,7 +176,7 @@ class Playback:
         """Do what is due, for one frame at most. False if nothing was."""
         now = monotonic()
         if not self.motion or now < self._due_s:
-            self._rig.keep_in_touch()
+            self._rig.heartbeat()
             return False
         if self.motion == "tell":
             self._go_on_telling()

@@ -112,7 +112,7 @@ class Rig:
     def light(self, answer: int) -> None:
         self._tell(Decided(0, answer, right=True))
 
-    def keep_in_touch(self) -> None:
+    def heartbeat(self) -> None:
         self._tell(Event(0))
 
     def close(self) -> None:

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from mark1.console.channel import Channel
-from mark1.console.classroom import Classroom, Plan
+from mark1.console.classroom import Classroom, ConsolePlan
 from mark1.console.examples import LARGEST_PICTURE
 from mark1.console.listening import listen, server_for, url_of
 from mark1.console.orders import ALL_GROUPS, obey, outcome
@@ -29,7 +29,7 @@ _log = logging.getLogger("mark1")
 
 
 def serve(
-    plan: Plan,
+    plan: ConsolePlan,
     http_port: int,
     stop: threading.Event,
     opened: Callable[[str], object],
@@ -60,12 +60,12 @@ def serve(
         try:
             _operate(room, channel, stop)
         finally:
-            kept = _keep_at_the_end(room)
-        if not kept:
+            saved = _autosave_at_the_end(room)
+        if not saved:
             _log.warning("The console goes on. Make room on a disk, or end it again to give up.")
             stop.clear()
             _operate(room, channel, stop)
-            if not _keep_at_the_end(room):
+            if not _autosave_at_the_end(room):
                 raise InputError("The last changes in the console are lost.")
 
 
@@ -86,16 +86,16 @@ def _operate(room: Classroom, channel: Channel, stop: threading.Event) -> None:
             show()
             order.reply.set_result(reply)
         health = room.rig.view(), room.trouble
-        room.keep()
+        room.autosave()
         moved = room.advance(lambda: not channel.orders.empty()) | follow_controls(room)
         if moved or health != (room.rig.view(), room.trouble):
             show()
 
 
-def _keep_at_the_end(room: Classroom) -> bool:
+def _autosave_at_the_end(room: Classroom) -> bool:
     """Write to the workspace's folder or, failing that, to a temporary one."""
     room.finish_telling()
-    room.keep(at_once=True)
+    room.autosave(at_once=True)
     if not room.trouble:
         _log.info("The machines and examples are kept in %s.", room.store.folder)
         return True

@@ -13,7 +13,7 @@ from mark1.cards import Deck, Ink, frame
 from mark1.cards.ink import BLANK
 from mark1.config import Config
 from mark1.console.by_hand import HandCorrection, ways_to_correct
-from mark1.console.chart import Point
+from mark1.console.chart import ChartPoint
 from mark1.console.decks import rendered_deck, teachable, with_cards
 from mark1.console.examples import MOST_EXAMPLES, Examples, Picture
 from mark1.console.records import Notes, StoredMachine, Taught
@@ -53,7 +53,7 @@ class Session:
         self._load_decks(examples)
         _warm_up(run.config, run.input_spec.labels)
         if not notes.chart.points:
-            notes.chart.add(Point(0, None if run.curve else self.accuracy()))
+            notes.chart.add(ChartPoint(0, None if run.curve else self.accuracy()))
             for ended in run.curve:
                 if notes.chart.wants(ended.epoch):
                     self._draw(ended, ended.test_accuracy)
@@ -205,14 +205,14 @@ class Session:
         chart, epochs, origin = self.notes.chart, self.run.state.epochs, self.run.origin
         if word in _MARKS_THAT_JOIN and chart.points[-1].mark == word:
             chart.points.pop()
-        chart.add(Point(epochs, self.accuracy(), mark=word))
+        chart.add(ChartPoint(epochs, self.accuracy(), mark=word))
         said = f"After epoch {epochs:,}: {sentence}"
         if sentence and said not in origin.interventions[-1:]:
             interventions = [*origin.interventions, said][-_MOST_INTERVENTIONS:]
             self.run.origin = replace(origin, interventions=interventions, repeatable=False)
 
     def _draw(self, ended: EpochEnded, accuracy: float | None) -> None:
-        self.notes.chart.add(Point(ended.epoch, accuracy, ended.errors, ended.corrections))
+        self.notes.chart.add(ChartPoint(ended.epoch, accuracy, ended.errors, ended.corrections))
 
     def _load_decks(self, examples: Examples) -> None:
         self.empty_classes: list[str] = []

@@ -9,7 +9,7 @@ from mark1.config import Config, as_typed, configure
 from mark1.errors import InputError
 
 
-class Choice(NamedTuple):
+class DeckChoice(NamedTuple):
     words: str
     classes: str | None = None
     """The `cards.classes` of a rendered deck."""
@@ -18,13 +18,13 @@ class Choice(NamedTuple):
 OPENING_PRESET = "sketchpad"
 OWN = "own"
 DECKS = {
-    "shapes": Choice("three shapes", "shapes"),
-    "two": Choice("two shapes", "square,triangle"),
-    "outlines": Choice("two outlines", "square,triangle"),
-    "digits": Choice("digits", "digits"),
-    "letters": Choice("letters", "letters"),
-    OWN: Choice("our own"),
-    **{name: Choice(f"1960: {deck.words}") for name, deck in HISTORIC_DECKS.items()},
+    "shapes": DeckChoice("three shapes", "shapes"),
+    "two": DeckChoice("two shapes", "square,triangle"),
+    "outlines": DeckChoice("two outlines", "square,triangle"),
+    "digits": DeckChoice("digits", "digits"),
+    "letters": DeckChoice("letters", "letters"),
+    OWN: DeckChoice("our own"),
+    **{name: DeckChoice(f"1960: {deck.words}") for name, deck in HISTORIC_DECKS.items()},
 }
 DAMAGE = ("pots.limit", "pots.levels", "pots.motion", "retina.dead", "pots.stuck")
 RULE = "training.rule"

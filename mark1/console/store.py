@@ -12,11 +12,11 @@ DATABASE = "workspace.sqlite"
 _FORMAT = 1
 
 
-class CannotKeep(InputError):
+class AutosaveError(InputError):
     """Its message names the folder."""
 
 
-class InUse(CannotKeep):
+class InUse(AutosaveError):
     pass
 
 
@@ -88,7 +88,7 @@ class Store:
     def _failure(self, doing: str, error: Exception) -> InputError:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             return InUse(f"Another console is using {self.folder}.")
-        return CannotKeep(f"Cannot {doing} {self.folder}: {getattr(error, 'strerror', error)}.")
+        return AutosaveError(f"Cannot {doing} {self.folder}: {getattr(error, 'strerror', error)}.")
 
 
 def free_store(runs: Path) -> Store:

@@ -10,7 +10,7 @@ import numpy as np
 from mark1.array import Array
 from mark1.cards.ink import BLANK
 from mark1.console import explanations
-from mark1.console.chart import Point
+from mark1.console.chart import ChartPoint
 from mark1.console.classroom import Classroom
 from mark1.console.examples import LARGEST_PICTURE, LONGEST_NAME
 from mark1.console.narration.figures import percent, scored_cards, signed
@@ -30,7 +30,7 @@ _STARTED = uuid.uuid4().hex
 
 def view(room: Classroom) -> dict[str, Any]:
     session = room.session
-    now = Point(session.run.state.epochs, session.accuracy())
+    now = ChartPoint(session.run.state.epochs, session.accuracy())
     return {
         "choices": _choices(),
         "machine": _machine(session),
@@ -45,7 +45,7 @@ def view(room: Classroom) -> dict[str, Any]:
             for each in room.workspace.examples.classes
         ],
         "history": {"undo": room.history.to_undo, "redo": room.history.to_redo},
-        "keeping": {
+        "autosave": {
             "folder": str(room.store.folder),
             "trouble": room.trouble,
             "started": _STARTED,
@@ -97,7 +97,7 @@ def _machine(session: Session) -> dict[str, Any]:
     }
 
 
-def _machines(room: Classroom, now: Point) -> list[dict[str, Any]]:
+def _machines(room: Classroom, now: ChartPoint) -> list[dict[str, Any]]:
     records = [other.record for other in room.workspace.others]
     rows = [(record.notes.name, record.epochs, record.accuracy) for record in records]
     shown = room.session.notes.name
@@ -151,7 +151,7 @@ def _correction(room: Classroom) -> dict[str, Any] | None:
     return {"ways": correction.ways, "toDo": correction.to_do, "done": correction.done}
 
 
-def _status(room: Classroom, now: Point) -> dict[str, Any]:
+def _status(room: Classroom, now: ChartPoint) -> dict[str, Any]:
     playback = room.playback
     return {
         "motion": playback.motion,

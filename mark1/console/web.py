@@ -97,7 +97,7 @@ class Connection:
         self._alone = not channel.pages
 
     async def serve(self) -> None:
-        drawing = asyncio.create_task(self._keep_up())
+        drawing = asyncio.create_task(self._send_views())
         try:
             with suppress(WebSocketDisconnect):
                 async for text in self._socket.iter_text():
@@ -109,7 +109,7 @@ class Connection:
         finally:
             drawing.cancel()
 
-    async def _keep_up(self) -> None:
+    async def _send_views(self) -> None:
         with self._channel.watch() as news, suppress(WebSocketDisconnect):
             while await news.wait():
                 news.clear()

@@ -164,9 +164,9 @@ class Workspace:
         """Delete the machine on show. If it was trained, its examples outlast it."""
         session = self.session
         if session.notes.touched and self._alone_has_examples():
-            self._show(self._untrained(session.setup, self.examples), keep=False)
+            self._show(self._untrained(session.setup, self.examples), put_aside=False)
         elif self.others:
-            self._show(self._session_of(self.others.pop()), keep=False)
+            self._show(self._session_of(self.others.pop()), put_aside=False)
         else:
             self.clear()
 
@@ -178,11 +178,11 @@ class Workspace:
             session = self._session_of(trained[-1])
         return session, self._examples_of(session.notes) if session.setup.own else self.examples
 
-    def _show(self, session: Session, keep: bool | None = None) -> None:
-        if keep is None:
+    def _show(self, session: Session, put_aside: bool | None = None) -> None:
+        if put_aside is None:
             shared = set(self.session.notes.class_ids) <= set(session.notes.class_ids)
-            keep = self.session.notes.touched or (not shared and self._alone_has_examples())
-        if keep:
+            put_aside = self.session.notes.touched or (not shared and self._alone_has_examples())
+        if put_aside:
             if len(self.others) + 1 >= MOST_MACHINES:
                 raise InputError(
                     f"The console keeps up to {MOST_MACHINES} machines. Under “Machines”, "

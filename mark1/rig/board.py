@@ -175,7 +175,7 @@ class Board:
         self._controls.teacher = "computer"
         self._driver.set(self.codes)
 
-    def keep_in_touch(self) -> None:
+    def heartbeat(self) -> None:
         """Call this often, to notice an unplugging, a restart or a fault within half a second."""
         if monotonic() > self._inspected_s + HEARTBEAT_S:
             self.inspect()

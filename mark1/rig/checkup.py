@@ -24,7 +24,7 @@ Say = Callable[[str], object]
 
 
 @dataclass
-class Findings:
+class Checkup:
     port: str
     faults: list[str] = field(default_factory=list)
     chips_answering: int | None = None
@@ -58,14 +58,14 @@ def find_board(settings: RigSettings, link: Link) -> RigSettings:
     return every.model_copy(update={"count": count, "inputs": inputs})
 
 
-def check_rig(settings: RigSettings, link: Link, say: Say, dwell_s: float = 0) -> Findings:
+def check_rig(settings: RigSettings, link: Link, say: Say, dwell_s: float = 0) -> Checkup:
     """Test a board, telling `say` as it goes. The pots are left in the middle.
 
     Each pot is walked from end to end, and stands for `dwell_s` at each place.
     """
     say(f"The sketch answers on {link.port}, with protocol version {VERSION}.")
     say(f"Board: {link.arduino.name}.")
-    driver, found = _driver(settings, link), Findings(link.port)
+    driver, found = _driver(settings, link), Checkup(link.port)
     layout = driver.layout
     held = _check_chips(driver, found, say)
     if any(held):
@@ -84,7 +84,7 @@ def _driver(settings: RigSettings, link: Link) -> Driver:
     return Driver(link, layout, layout.codes(np.zeros(pots)))
 
 
-def _check_chips(driver: Driver, found: Findings, say: Say) -> list[bool]:
+def _check_chips(driver: Driver, found: Checkup, say: Say) -> list[bool]:
     layout, chip = driver.layout, driver.layout.chip
     held, none = [True] * layout.count, [faults.no_chips(layout, driver.link.arduino)]
     if chip.answers:
@@ -107,7 +107,7 @@ def _check_chips(driver: Driver, found: Findings, say: Say) -> list[bool]:
     return held
 
 
-def _check_sum(driver: Driver, held: list[bool], found: Findings, say: Say) -> None:
+def _check_sum(driver: Driver, held: list[bool], found: Checkup, say: Say) -> None:
     present = np.repeat(held, driver.layout.chip.pots)
     adder = calibrate(driver, present)
     driver.connect_all()
@@ -122,7 +122,7 @@ def _check_sum(driver: Driver, held: list[bool], found: Findings, say: Say) -> N
     )
 
 
-def _check_inputs(driver: Driver, found: Findings, say: Say) -> None:
+def _check_inputs(driver: Driver, found: Checkup, say: Say) -> None:
     inputs, sight = driver.layout.inputs, driver.look()
     if sight.held == Button.UNWIRED:
         say("Buttons: not found on A3, and only teaching by hand needs them.")

@@ -53,7 +53,7 @@ class Follower:
                 # At full speed nobody could follow lamp or needle, and it would slow the link.
                 self.board.light(event.answer == 1, self._inputs)
                 self._inputs = None
-            self.board.keep_in_touch()
+            self.board.heartbeat()
 
     def add_up(self, inputs: NDArray[np.floating]) -> NDArray[np.floating]:
         """The board's sums. If it is lost, the simulated pots finish the card in hand."""
@@ -94,6 +94,6 @@ class Follower:
         last_us, last_s = self._last or (time_us, monotonic())
         due_s = last_s + (time_us - last_us) / 1e6 / pace
         while (left_s := due_s - monotonic()) > 0 and not self.stop.wait(min(left_s, _NAP_S)):
-            self.board.keep_in_touch()
+            self.board.heartbeat()
         # Time lost to a slow link or a pause is not made up in a rush.
         self._last = time_us, max(due_s, monotonic() - _NAP_S)

@@ -22,8 +22,8 @@ GAMMA = 0.7
 LEAK = 0.05
 """The share of the light that gets past a card. It is assumed."""
 
-PRESSES_KEPT = 6
-LOOK = Struct(f">BBBHH{CELLS}H{'BH' * PRESSES_KEPT}")
+PRESSES_REMEMBERED = 6
+LOOK = Struct(f">BBBHH{CELLS}H{'BH' * PRESSES_REMEMBERED}")
 CALIBRATION = Struct(f">{CELLS}H")
 REFERENCE_RATIO = 2048
 

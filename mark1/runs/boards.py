@@ -15,7 +15,7 @@ from mark1.errors import InputError
 from mark1.output_folders import dated_path
 from mark1.rig import memory
 from mark1.rig.board import Board
-from mark1.rig.checkup import Findings, check_rig, find_board
+from mark1.rig.checkup import Checkup, check_rig, find_board
 from mark1.rig.chips import CHIPS
 from mark1.rig.layout import Layout, count_chips
 from mark1.rig.link import Link
@@ -66,7 +66,7 @@ def check_board(
     changes: Mapping[str, Any],
     say: Callable[[str], object],
     dwell_s: float = 0,
-) -> Findings:
+) -> Checkup:
     """Test a board's wiring. Unless the preset or `rig.count` says, its chips are counted."""
     settings = board_of(configure(preset or "breadboard", settings=changes))
     with closing(Link(port)) as link:

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect, sync_playwright
 
-from mark1.console.classroom import Classroom, Plan
+from mark1.console.classroom import Classroom, ConsolePlan
 from mark1.console.orders import obey
 from mark1.console.serving import serve
 from mark1.console.setup import Setup
@@ -59,7 +59,7 @@ def encoded(path):
 
 
 def plan(runs, preset="sketchpad", settings=FEW_CARDS, **options):
-    return Plan(Setup.of(preset, settings), runs=runs, **options)
+    return ConsolePlan(Setup.of(preset, settings), runs=runs, **options)
 
 
 class Room(Classroom):
@@ -72,7 +72,7 @@ class Room(Classroom):
         self.playback.set_pace("max")
         while self.playback.motion:
             self.advance(lambda: False)
-        self.keep(at_once=True)
+        self.autosave(at_once=True)
         return view(self)["status"]["sentence"]
 
     def show(self, path):

@@ -135,10 +135,10 @@ def test_a_folder_that_cannot_be_written_is_named_and_all_is_written_once_it_can
     shutil.rmtree(runs)
     runs.write_text("in the way")
     room.collect(1, SQUARE)
-    assert "Cannot write to" in view(room)["keeping"]["trouble"]
+    assert "Cannot write to" in view(room)["autosave"]["trouble"]
     runs.unlink()
-    room.keep(at_once=True)
-    assert view(room)["keeping"]["trouble"] is None
+    room.autosave(at_once=True)
+    assert view(room)["autosave"]["trouble"] is None
     assert open_room().counts() == [1, 1]
 
 

@@ -1,6 +1,7 @@
 """Sentences on damage and repair, and on going from one machine to another."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from mark1.console.explanations import RULES
 from mark1.console.narration.figures import joined, percent, score, scored_cards, signed
@@ -40,12 +41,13 @@ def hardware(session: Session, keys: Iterable[str]) -> str:
     return joined(*(sentences[key] for key in keys))
 
 
-def damaged(session: Session, what: str, before: float | None, jammed: bool = False) -> str:
-    if jammed and not session.knows_nothing and not session.setup.by_hand:
+def damaged(session: Session, what: str, before: float | None, settings: Mapping[str, Any]) -> str:
+    """`settings` are those that the damage changed."""
+    if settings.get("pots.stuck") and not session.knows_nothing and not session.setup.by_hand:
         advice = (
             "A jammed pot keeps its weight, but cannot learn. To see that, press Reset, then Run."
         )
-    elif "ratchets" in what and not session.knows_nothing:
+    elif settings.get("pots.motion") == "ratchet" and not session.knows_nothing:
         advice = "That hurts only in learning, with few taps. Choose 3, and press Reset, then Run."
     else:
         advice = how_to_teach(session, again=True) if _fell(session, before) else ""
@@ -81,13 +83,13 @@ def knob_turned(session: Session, weight: float) -> str:
 def arrived(workspace: Workspace, left: Session, found: bool) -> str:
     """On showing another machine than the one that was `left`."""
     session, rule = workspace.session, workspace.session.run.config.training.rule
-    kept = any(other.notes.name == left.notes.name for other in workspace.others)
-    keeping = f"“{left.notes.name}” is kept under Machines." if kept else ""
+    put_aside = any(other.notes.name == left.notes.name for other in workspace.others)
+    where = f"“{left.notes.name}” is kept under Machines." if put_aside else ""
     if session.knows_nothing:
-        return joined(at_rest(session), keeping)
+        return joined(at_rest(session), where)
     if found:
-        return joined(f"This is “{session.notes.name}”, as it was left.", score(session), keeping)
-    return joined(f"A copy goes on by the {rule} rule.", RULES.get(rule, ""), keeping)
+        return joined(f"This is “{session.notes.name}”, as it was left.", score(session), where)
+    return joined(f"A copy goes on by the {rule} rule.", RULES.get(rule, ""), where)
 
 
 def came_back(workspace: Workspace) -> str:

@@ -42,5 +42,5 @@ def outcome(name: str, act: Callable[[], Any], with_cause: bool = True) -> dict[
         return {"error": str(error)}
     except Exception as error:  # A fault in one order must not end the lesson.
         logging.getLogger("mark1").exception("The console could not %s: %r", name, error)
-        cause = f": {error!r}" * with_cause
+        cause = f": {error!r}" if with_cause else ""
         return {"error": f"That went wrong inside the console{cause}. The lesson goes on."}

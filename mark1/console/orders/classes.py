@@ -79,6 +79,6 @@ def rename_class(room: Classroom, class_id: str, to: str) -> None:
 def _take_up(room: Classroom, examples: Examples, said: str) -> None:
     workspace, left = room.workspace, room.session
     workspace.set_examples(examples)
-    kept = room.session is not left and left.notes.touched
-    keeping = f"“{left.notes.name}” is kept under Machines." if kept else ""
-    room.playback.changed(joined(said, keeping, learning.how_to_teach(room.session)))
+    put_aside = room.session is not left and left.notes.touched
+    where = f"“{left.notes.name}” is kept under Machines." if put_aside else ""
+    room.playback.changed(joined(said, where, learning.how_to_teach(room.session)))

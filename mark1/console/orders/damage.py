@@ -30,7 +30,7 @@ def leave(room: Classroom, time: Literal["night", "bad night", "year"]) -> None:
     before = session.accuracy()
     session.leave(length, conditions)
     session.mark("drift", what)
-    room.playback.changed(changes.damaged(session, what, before))
+    room.playback.changed(changes.damaged(session, what, before, conditions))
 
 
 @order("the mending")
@@ -49,5 +49,4 @@ def refit(room: Classroom, faults: Mapping[str, Any]) -> None:
         session.refit(settings)
         what = changes.hardware(session, settings)
         session.mark("damage", what)
-        jammed = bool(settings.get("pots.stuck"))
-        room.playback.changed(changes.damaged(session, what, before, jammed))
+        room.playback.changed(changes.damaged(session, what, before, settings))

@@ -104,7 +104,7 @@ def delete_everything(room: Classroom) -> None:
     room.playback.clear()
     room.playback.changed(None)
     room.welcome = None
-    room.keep(at_once=True)
+    room.autosave(at_once=True)
     if room.trouble:
         raise InputError(f"{room.trouble} Delete that folder yourself.")
     room.playback.said = "Every machine and example is deleted, and so is the undo list."

@@ -1,7 +1,7 @@
 // The strip chart: bars of errors and corrections for each epoch, and a line of accuracy.
 import { one, rem } from "./dom.js";
 import { view, watch } from "./connection.js";
-import { CREAM, INK, RED, animate, disc, keepSharp, label, stroke } from "./paint.js";
+import { CREAM, INK, RED, animate, disc, staySharp, label, stroke } from "./paint.js";
 
 const canvas = one("#chart");
 const PEN = "#14569a",
@@ -92,4 +92,4 @@ function draw() {
 }
 
 watch(["chart"], () => animate(draw));
-keepSharp(canvas, () => view.chart && draw());
+staySharp(canvas, () => view.chart && draw());

@@ -42,11 +42,11 @@ function fill(row, { id, name, examples }) {
   files.ariaLabel = `Add files to ${name}`;
   add.ariaLabel = `Add the card to ${name}`;
   cards.ariaLabel = cards.title = `See the cards of ${name}`;
-  const kept = new Map([...cards.children].map((picture) => [picture.dataset.key, picture]));
+  const known = new Map([...cards.children].map((picture) => [picture.dataset.key, picture]));
   const latest = examples.slice(-THUMBNAILS).reverse();
   cards.replaceChildren(
     make("b", {}, examples.length || "No cards"),
-    ...latest.map((key) => kept.get(key) ?? thumbnail(key)),
+    ...latest.map((key) => known.get(key) ?? thumbnail(key)),
   );
 }
 

@@ -40,8 +40,8 @@ function fill({ classes }) {
   const shown = classes.find(({ id }) => id === classId);
   if (!shown) return dialog.close();
   write(one("#gallery h2"), `${shown.name} (${shown.examples.length})`);
-  const kept = new Map([...grid.children].map((button) => [button.value, button]));
-  grid.replaceChildren(...shown.examples.map((key) => kept.get(key) ?? example(key)));
+  const known = new Map([...grid.children].map((button) => [button.value, button]));
+  grid.replaceChildren(...shown.examples.map((key) => known.get(key) ?? example(key)));
   one("#destinations").replaceChildren(
     ...classes.filter((each) => each !== shown).map(destination),
   );

@@ -6,7 +6,7 @@ import "./chart.js";
 import "./class.js";
 import "./classes.js";
 import "./help.js";
-import "./keeping.js";
+import "./autosave.js";
 import "./keys.js";
 import "./machines.js";
 import "./playback.js";

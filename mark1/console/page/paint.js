@@ -45,7 +45,7 @@ export function resize(canvas, width, height) {
 }
 
 /** For a canvas that the style sheet sizes: keep its pixels sharp, and call `redraw`. */
-export function keepSharp(canvas, redraw) {
+export function staySharp(canvas, redraw) {
   new ResizeObserver(() => {
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;

@@ -2,12 +2,12 @@
 import { one, write } from "./dom.js";
 import { Lamps } from "./lamps.js";
 import { watch } from "./connection.js";
-import { keepSharp } from "./paint.js";
+import { staySharp } from "./paint.js";
 import { watchCard } from "./showing.js";
 
 export const cells = new Lamps(one("#cells"));
 
-keepSharp(cells.canvas, () => cells.redraw());
+staySharp(cells.canvas, () => cells.redraw());
 watchCard((card) => cells.light(card.cells));
 watch(["machine"], ({ machine }) => {
   const size = machine.shape.join("×");

@@ -6,7 +6,7 @@ import { drawKey } from "./knob.js";
 import { Lamps } from "./lamps.js";
 import { view, watch } from "./connection.js";
 import { METER_SHAPE, Meter } from "./meter.js";
-import { keepSharp, resize } from "./paint.js";
+import { staySharp, resize } from "./paint.js";
 import { handle, letGo } from "./pointing.js";
 import { card, rushing, watchCard } from "./showing.js";
 
@@ -165,4 +165,4 @@ watch(["correction", "machine"], () => showCorrection(units.map(({ bank }) => ba
 watch(["pots", "machine"], turn);
 watchCard(() => units.length === view.machine.units.length && feed(card));
 new ResizeObserver(() => built && lay()).observe(panel);
-for (const canvas of all("#key canvas")) keepSharp(canvas, () => drawKey(canvas));
+for (const canvas of all("#key canvas")) staySharp(canvas, () => drawKey(canvas));

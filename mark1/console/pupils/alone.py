@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any
 
 from mark1.console.channel import Channel
-from mark1.console.classroom import Classroom, Plan
+from mark1.console.classroom import Classroom, ConsolePlan
 from mark1.console.examples import Picture
 from mark1.console.history import UNREADABLE, History
 from mark1.console.orders import cards, classes, damage, knobs, machines, obey, training
@@ -29,7 +29,7 @@ UNWRITTEN = "Your teacher's computer cannot write to its disk."
 
 
 class PupilRoom(Classroom):
-    keeping_s = 2.0
+    autosave_s = 2.0
     most_steps = limits.MOST_STEPS
     shares_the_computer = True
 
@@ -54,7 +54,7 @@ class PupilRoom(Classroom):
 class OwnMachine:
     """It is in memory only while it is in use. One thread at a time may work it."""
 
-    def __init__(self, plan: Plan, folder: Path, channel: Channel) -> None:
+    def __init__(self, plan: ConsolePlan, folder: Path, channel: Channel) -> None:
         self._plan, self._store, self._channel = plan, Store(folder), channel
         self._room: PupilRoom | None = None
         self._frame_s = 0.0
@@ -116,10 +116,10 @@ class OwnMachine:
         self._store.close()
 
     def _show(self, room: PupilRoom) -> None:
-        room.keep(at_once=not room.playback.motion)
+        room.autosave(at_once=not room.playback.motion)
         self.contents, parts = room.history.present, view(room)
-        parts["keeping"] |= {"folder": "your teacher's computer"}
-        parts["keeping"] |= {"trouble": room.trouble and UNWRITTEN}
+        parts["autosave"] |= {"folder": "your teacher's computer"}
+        parts["autosave"] |= {"trouble": room.trouble and UNWRITTEN}
         self._channel.pictures = {each.key: each for each in room.workspace.examples.pictures}
         self._channel.publish({**parts, "busy": None})
 

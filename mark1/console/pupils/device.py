@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Any
 
 from mark1.console.channel import Channel
-from mark1.console.classroom import Plan
+from mark1.console.classroom import ConsolePlan
 from mark1.console.orders import outcome
 from mark1.console.pupils.alone import OwnMachine
 from mark1.console.pupils.limits import MESSAGES, PROCESSOR_S, READING_S, Allowance
@@ -37,7 +37,11 @@ class _Orders(Channel):
 
 class Device:
     def __init__(
-        self, number: int, plan: Plan, register: Register, machine: Callable[[], ClassMachine]
+        self,
+        number: int,
+        plan: ConsolePlan,
+        register: Register,
+        machine: Callable[[], ClassMachine],
     ) -> None:
         self.number, self._register, self._machine = number, register, machine
         self.alone_channel: Channel = _Orders(self._order_alone)
@@ -80,7 +84,7 @@ class Device:
             self._chore = asyncio.create_task(self._work("answer", self._follow_the_class))
         elif self.own.in_memory and monotonic() > self._used_s + _UNUSED_S:
             self._used_s = monotonic()
-            self._chore = asyncio.create_task(self._work("keep", self.own.put_away))
+            self._chore = asyncio.create_task(self._work("autosave", self.own.put_away))
 
     async def end(self, why: str, delete: bool) -> None:
         def last_work() -> None:

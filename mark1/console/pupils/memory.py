@@ -14,7 +14,7 @@ _LARGE_BYTES = 2**18
 
 
 @contextmanager
-def memory_kept_level() -> Iterator[None]:
+def level_memory() -> Iterator[None]:
     """A SimPy process that is dropped holds its deck in a cycle, which Python is slow to look for.
 
     And glibc would give each thread a heap of its own, and leave holes there where decks had been.

@@ -22,4 +22,4 @@ def small_picture(content: bytes, name: str) -> Picture:
             f"{name:.60} is larger than the limit of {LARGEST_PICTURE // 1000} kB and "
             f"{LONGEST_SIDE} pixels a side. Try another."
         )
-    return Picture.kept_of(read_ink(picture))
+    return Picture.cut_down_to(read_ink(picture))

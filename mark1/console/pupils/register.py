@@ -45,7 +45,7 @@ class Round(NamedTuple):
     result: dict[str, Any] | None = None
 
 
-class Record(BaseModel, frozen=True):
+class ClassRecord(BaseModel, frozen=True):
     secret: str | None = None
     """None once the class is closed."""
     address: str | None = None
@@ -87,7 +87,7 @@ class Register:
         """The hash of the last device that was refused at each address."""
         files = self._store.read()
         try:
-            self.record = Record.model_validate_json(files.get(_RECORD, b"{}"))
+            self.record = ClassRecord.model_validate_json(files.get(_RECORD, b"{}"))
             self.pictures = {c.key: Picture(c.key, files[c.key]) for c in self.record.tray}
         except (KeyError, ValueError) as error:
             self.close()
@@ -115,7 +115,7 @@ class Register:
             self.change(secret="".join(letters))
 
     def close_class(self) -> None:
-        self.change(**dict(Record(address=self.record.address, port=self.record.port)))
+        self.change(**dict(ClassRecord(address=self.record.address, port=self.record.port)))
         self.turned_away = {}
 
     # Devices

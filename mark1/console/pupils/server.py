@@ -19,7 +19,7 @@ from starlette.requests import Request
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from mark1.console.classroom import Plan
+from mark1.console.classroom import ConsolePlan
 from mark1.console.lessons import LessonPages
 from mark1.console.listening import server_for
 from mark1.console.pupils import connections, limits
@@ -29,7 +29,7 @@ from mark1.console.pupils.gate import Gate
 from mark1.console.pupils.processor_time import listen_to_numba
 from mark1.console.pupils.register import CLOSED, REMOVED, Register
 from mark1.console.pupils.together import ClassMachine
-from mark1.console.store import CannotKeep
+from mark1.console.store import AutosaveError
 from mark1.console.web import Connection, page_routes
 from mark1.errors import InputError
 
@@ -43,7 +43,7 @@ _SWITCH_S = 0.0005
 class PupilServer:
     machine: ClassMachine
 
-    def __init__(self, plan: Plan, register: Register, on_tick: Callable[[], None]) -> None:
+    def __init__(self, plan: ConsolePlan, register: Register, on_tick: Callable[[], None]) -> None:
         self._plan, self._register, self._on_tick = plan, register, on_tick
         self.devices: dict[int, Device] = {}
         """The dictionary is replaced, never altered."""
@@ -88,7 +88,7 @@ class PupilServer:
         except Exception as error:
             return started.set_exception(error)
         started.set_result(None)
-        chores = [asyncio.create_task(each) for each in (self._keep_ticking(), self._train())]
+        chores = [asyncio.create_task(each) for each in (self._tick_for_ever(), self._train())]
         await server.serve([listener])
         for chore in chores:
             chore.cancel()
@@ -96,8 +96,8 @@ class PupilServer:
 
     def _bring_back(self) -> None:
         numbers = [member.number for member in self._register.record.members.values()]
-        kept = {folder_of(self._register, number) for number in numbers}
-        for stray in set(self._register.folder.glob("device-*")) - kept:
+        in_use = {folder_of(self._register, number) for number in numbers}
+        for stray in set(self._register.folder.glob("device-*")) - in_use:
             shutil.rmtree(stray, ignore_errors=True)  # The command was killed as it deleted this.
         for number in numbers:
             self._device(number)
@@ -123,7 +123,7 @@ class PupilServer:
         await page.accept()
         try:
             why = await self._attend(page, alone=page.url.path == "/connection")
-        except CannotKeep:
+        except AutosaveError:
             why = UNWRITTEN
         except InputError as error:
             why = str(error)
@@ -160,7 +160,7 @@ class PupilServer:
                     await asyncio.sleep(spent_s / limits.TRAINING_SHARE - spent_s)
             await asyncio.sleep(_IDLE_S)
 
-    async def _keep_ticking(self) -> None:
+    async def _tick_for_ever(self) -> None:
         while True:
             try:
                 await self._tick()

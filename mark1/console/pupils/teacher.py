@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import segno
 
 from mark1.console.channel import Channel
-from mark1.console.classroom import CLASS_FOLDER, Classroom, Plan
+from mark1.console.classroom import CLASS_FOLDER, Classroom, ConsolePlan
 from mark1.console.listening import listen, url_of
 from mark1.console.narration.figures import percent, scored_cards
 from mark1.console.pupils.address import choose_address, private_addresses
 from mark1.console.pupils.device import Device
 from mark1.console.pupils.limits import MOST_DEVICES
-from mark1.console.pupils.memory import memory_kept_level
+from mark1.console.pupils.memory import level_memory
 from mark1.console.pupils.register import Register
 from mark1.console.pupils.server import PupilServer
 from mark1.console.pupils.together import ClassMachine
@@ -61,19 +61,20 @@ def opening(plan: ClassPlan, folder: Path, teachers_port: int) -> Iterator[Openi
 class TeacherRoom(Classroom):
     shares_the_computer = True
 
-    def __init__(self, plan: Plan, store: Store, channel: Channel, opened: Opening) -> None:
+    def __init__(self, plan: ConsolePlan, store: Store, channel: Channel, opened: Opening) -> None:
         self.register, self._listener, self._invite = opened
         self._channel, self._url = channel, url_of(self._listener)
         self._others = [a for a in private_addresses() if a != self.register.record.address]
         # A pupil starts where the command does, but with no rig and no saved run.
-        self.pupils = PupilServer(Plan(plan.setup, seed=plan.seed), self.register, self._show_class)
+        pupils_plan = ConsolePlan(plan.setup, seed=plan.seed)
+        self.pupils = PupilServer(pupils_plan, self.register, self._show_class)
         super().__init__(plan, store)
         self._shared = ""
         self._share_machine()
 
     @contextmanager
     def teaching(self) -> Iterator[None]:
-        with memory_kept_level(), self.pupils.serving(self._listener):
+        with level_memory(), self.pupils.serving(self._listener):
             self.open_class()
             yield
 
@@ -91,8 +92,8 @@ class TeacherRoom(Classroom):
         self.register.close_class()
         self.pupils.catch_up()
 
-    def keep(self, at_once: bool = False) -> None:
-        super().keep(at_once)
+    def autosave(self, at_once: bool = False) -> None:
+        super().autosave(at_once)
         self._share_machine()
 
     def _share_machine(self) -> None:

@@ -18,7 +18,7 @@ def let_in(room: TeacherRoom, ids: list[int]) -> None:
     fitting = [(card, picture) for card, picture in cards if card.label in labels]
     if fitting:
         room.change("letting cards in", lambda: _add_to_deck(room, fitting))
-        room.keep(at_once=True)
+        room.autosave(at_once=True)
         if room.trouble:
             raise InputError(f"{room.trouble} The cards stay in the tray too.")
         room.register.take_out([card.id for card, _ in fitting], let_in=True)

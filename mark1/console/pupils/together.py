@@ -14,7 +14,7 @@ from mark1.console.pupils.register import Register
 from mark1.console.records import StoredMachine
 from mark1.console.session import answer_to
 from mark1.console.stepper import Card
-from mark1.console.store import CannotKeep
+from mark1.console.store import AutosaveError
 from mark1.console.view import card_part, outline_part
 from mark1.errors import InputError
 from mark1.runs.run import Run
@@ -83,6 +83,6 @@ class Together:
         answer = None if card.answer is None or card.answer < 0 else labels[card.answer]
         try:
             sent = self._register.send(self._device, card.picture, label, answer)
-        except CannotKeep as error:
+        except AutosaveError as error:
             raise InputError(f"{UNWRITTEN} Your card was not sent.") from error
         return "You fooled it! " * bool(sent.round) + f"Your “{label}” is in the tray."
