@@ -14,6 +14,7 @@ import numpy as np
 
 import mark1
 from mark1.hardware.inference import pot_inputs
+from mark1.runs.run import mount, timeline
 
 DEVICES, SEEDS, STEP = 1000, 20, 8
 EPOCHS, SETTLED = 12, 4
@@ -72,8 +73,8 @@ def compare_training(python: str) -> None:
         ours, seconds = [], []
         for seed in range(SEEDS):
             run = mark1.Run.start(deck, configured(part), seed)
-            timeline, started = run.timeline(run.mount(deck), epochs=EPOCHS), time.process_time()
-            timeline.run()
+            training, started = timeline(run, mount(run, deck), epochs=EPOCHS), time.process_time()
+            training.run()
             seconds.append(time.process_time() - started)
             run = mark1.Run.start(deck, configured(part), seed).train(deck, unseen, epochs=EPOCHS)
             ours.append(np.mean([epoch.test_accuracy for epoch in run.curve[SETTLED:]]))

@@ -16,7 +16,7 @@ DROP = 0.02
 
 
 def accuracy(sound: mark1.Run, limit: dict, value: float | None) -> float:
-    deck, test = sound.origin.deck, sound.origin.test_deck
+    deck, test = sound.history.deck, sound.history.test_deck
     if limit["setting"] == "unattended_s":
         return sound.test(test, after=value or 0).accuracy
     settings = {} if value is None else {limit["setting"]: value}

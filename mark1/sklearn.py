@@ -15,7 +15,7 @@ from mark1.array import Array
 from mark1.cards import Deck
 from mark1.config import Config, configure, shorthands
 from mark1.errors import InputError
-from mark1.runs.run import Run
+from mark1.runs.run import Run, mount, timeline
 from mark1.training.own_rules import OwnRule
 
 # The photocells refuse NaN and infinity as they read, which saves a pass over the data.
@@ -75,7 +75,7 @@ class Mark1Classifier(ClassifierMixin, BaseEstimator):
             deck = _deck(rows, self.classes_, classes)
             self.run_ = run = self._start(deck)
             epochs = run.config.training.epochs
-            run.timeline(run.mount(deck), epochs=epochs, rule=self._own_rule).run()
+            timeline(run, mount(run, deck), epochs=epochs, rule=self._own_rule).run()
         except BaseException:
             self.__dict__ = before
             raise
@@ -159,7 +159,7 @@ class Mark1Classifier(ClassifierMixin, BaseEstimator):
         if isinstance(self.random_state, Integral) and self.random_state != run.seed:
             raise InputError("random_state builds the machine, so a new one needs a new `fit`.")
         changes = {} if config == run.config else config.differences(run.config)
-        if run.origin.own_code.rule and not self._own_rule:
+        if run.history.own_code.own_rule and not self._own_rule:
             changes["training.rule"] = config.training.rule
         return run.changed(changes) if changes else run
 

@@ -24,10 +24,10 @@ def classify(
     A file that cannot be read is named, the others are answered, and the exit status is 2.
     """
     from mark1.runs.effects import Use
-    from mark1.runs.run import load
+    from mark1.runs.run import changed_for, load
 
     use = Use(tests=False, on_rig=bool(port))
-    run = load(folder).changed_for(use, options.changes(config, assignments, trained=True))
+    run = changed_for(load(folder), use, options.changes(config, assignments, trained=True))
     with rig_options.RigRequest(port, measure=measure).answering(run) as board:
         answers = run.classify(files, add_up=board.add_up if board else None)
     if as_json:

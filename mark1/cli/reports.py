@@ -4,18 +4,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mark1.output_folders import add_files
 
-if TYPE_CHECKING:
-    from mark1.report.run_data import Breakdown, ReportData
-    from mark1.runs.run import Run
-
 
 @contextmanager
-def report_writer() -> Iterator[Callable[["Run", Path], bool]]:
-    """Yields a function that adds a run's report to its folder, and says if all of it is there."""
+def report_writer() -> Iterator[Callable[[Path], bool]]:
+    """Yields a function that adds its report to a saved run, and says if all of it is there."""
     from mark1.spare_cores import call, count_cores, spare_processes
 
     with ExitStack() as stack:
@@ -24,12 +19,11 @@ def report_writer() -> Iterator[Callable[["Run", Path], bool]]:
             with suppress(OSError):  # a system that allows no more processes
                 pool = stack.enter_context(spare_processes(1, "mark1.report.warm_up:warm_up"))
 
-        yield lambda run, place: add_files(
-            place, lambda: call(pool, _report_files, run.report_data(), run.breakdown).items()
-        )
+        yield lambda place: add_files(place, lambda: call(pool, _report_files, place).items())
 
 
-def _report_files(data: "ReportData", breakdown: "Breakdown | None") -> dict[str, bytes]:
+def _report_files(place: Path) -> dict[str, bytes]:
     from mark1.report.run_page import report_files
+    from mark1.runs.run import load
 
-    return report_files(data, breakdown)
+    return report_files(load(place))

@@ -155,4 +155,4 @@ def pull(
     if as_json:
         say_json({"run": str(place), "labels": run.labels, "weights": run.weights.tolist()})
     else:
-        say(f"{run.origin.interventions[0]}\nThe run: {place}")
+        say(f"{run.history.remarks[0]}\nThe run: {place}")

@@ -45,13 +45,14 @@ def test(
     With --set, the same weights are tested on other hardware. The run itself is never changed.
     """
     from mark1.runs.effects import Use
-    from mark1.runs.run import load
+    from mark1.runs.run import changed_for, load
     from mark1.runs.start import cards_to_test
 
     saved = load(folder)
-    use = Use(renders=("test",) * (data is None and saved.origin.rendered), on_rig=bool(port))
+    rendered = data is None and saved.history.origin.rendered
+    use = Use(renders=("test",) if rendered else (), on_rig=bool(port))
     changes = options.changes(config, assignments, trained=True)
-    run = saved.changed_for(use, changes, after=after, seed=seed)
+    run = changed_for(saved, use, changes, after=after, seed=seed)
     deck = cards_to_test(saved, data, label, run.config)
     with rig_options.RigRequest(port, measure=measure).answering(run) as board:
         score = run.test(deck, add_up=board.add_up if board else None)
@@ -59,7 +60,7 @@ def test(
     if as_json:
         figures = score.figures() | {"wrong": mistakes}
         return say_json(figures | ({"rig": board.figures()} if board else {}))
-    seen = saved.origin.count_known(deck, saved.seed)
+    seen = saved.history.count_known(deck, saved.seed)
     count = "all" if seen == len(deck) else f"{seen:,}"
     known = f", {count} of which it was trained on" if seen else ""
     say(f"{score.accuracy:.1%} right on {score.count:,} cards{known}\n")

@@ -13,10 +13,7 @@ from mark1.cli.terminal import progress, say, say_json, tell
 from mark1.errors import InputError
 
 if TYPE_CHECKING:
-    from mark1.rig.follower import Follower
-    from mark1.runs.keeping import Keeper
     from mark1.runs.run import Run
-    from mark1.runs.start import Prepared
 
 
 def train(
@@ -64,9 +61,9 @@ def train(
         from mark1.output_folders import check_writable, dated_path
         from mark1.runs import start
         from mark1.runs.interrupts import ENDINGS, stop_on_interrupt
-        from mark1.runs.keeping import Keeper
         from mark1.runs.run import load
         from mark1.text import typed
+        from mark1.training.trace import tracing
 
         place = out or dated_path("runs")
         if trace and trace.resolve().is_relative_to(place.resolve()):
@@ -74,7 +71,7 @@ def train(
         if resume:
             changes = options.changes(config, assignments, epochs=epochs, rule=rule)
             earlier = load(resume)
-            earlier.origin.own_code.given_again(None, ())
+            earlier.history.check_own_code()
             check_writable(place)
             ready = start.prepare_resumed(
                 earlier, changes, data, test, label, preset=preset, seed=seed
@@ -83,12 +80,23 @@ def train(
             settings = options.layered(preset, config, assignments, epochs=epochs, rule=rule)
             check_writable(place)
             ready = start.prepare_new(settings, seed or 0, data, test, label)
-        run, stop, keeper = ready.run, threading.Event(), Keeper(ready.run, place)
+        run, stop = ready.run, threading.Event()
         follower = stack.enter_context(rig.following(run, stop))
         interrupted = stack.enter_context(stop_on_interrupt(stop, ENDINGS))
-        traced = _train(ready, keeper, trace, follower, measure, stop)
-        place = keeper.finish()
-        reported = write_report(run, place)
+        tracer = stack.enter_context(tracing(trace)) if trace else None
+        with progress("Epochs", run.config.training.epochs, run.state.epochs) as bar:
+            place = ready.train_into(
+                place,
+                listeners=[listener for listener in (tracer, follower) if listener],
+                on_epoch=lambda ended: bar(ended.epoch, f"{ended.errors:,} wrong"),
+                add_up=follower.add_up if follower and measure else None,
+                stop=stop,
+            )
+        if follower:
+            follower.finish()
+            if follower.lost:
+                tell(f"mark1: {follower.lost}")
+        reported = write_report(place)
     if as_json:
         figures = {"rig": follower.board.figures()} if follower else {}
         say_json({"run": str(place), **run.figures(), **figures})
@@ -101,53 +109,21 @@ def train(
         tell(f"Stopped and saved. To go on: {again}")
     if interrupted.is_set() and not (follower and follower.lost):
         raise Exit(130)
-    if (follower and follower.lost) or not (traced and reported):
+    if (follower and follower.lost) or (tracer and tracer.failure) or not reported:
         raise Exit(1)
-
-
-def _train(
-    ready: "Prepared",
-    keeper: "Keeper",
-    trace: Path | None,
-    follower: "Follower | None",
-    measure: bool,
-    stop: threading.Event,
-) -> bool:
-    """Train with a progress bar. False if the trace could not be written to its end."""
-    from mark1.training.trace import tracing
-
-    run, deck, test = ready
-    with ExitStack() as stack:
-        tracer = stack.enter_context(tracing(trace)) if trace else None
-        bar = stack.enter_context(progress("Epochs", run.config.training.epochs, run.state.epochs))
-        run.train(
-            deck,
-            test,
-            listeners=[listener for listener in (tracer, follower) if listener],
-            on_epoch=lambda ended: bar(ended.epoch, f"{ended.errors:,} wrong"),
-            between_cards=keeper.checkpoint,
-            add_up=follower.add_up if follower and measure else None,
-            stop=stop,
-        )
-    if follower:
-        follower.finish()
-        if follower.lost:
-            tell(f"mark1: {follower.lost}")
-    return not (tracer and tracer.failure)
 
 
 def _say_results(run: "Run", place: Path) -> None:
     from mark1.report import wording
 
-    data = run.report_data()
-    say(f"\n{wording.summary(data)}\n")
-    for name, value in wording.headlines(data):
+    say(f"\n{wording.summary(run)}\n")
+    for name, value in wording.headlines(run):
         say(f"{value:>12}  {name}")
     if breakdown := run.breakdown:
-        whose = "The board's" if run.origin.measured else "Its"
+        whose = "The board's" if run.history.measured else "Its"
         say(f"\n{whose} answers on the {breakdown.cards} cards:")
         say_confusion(run.labels, breakdown.confusion, breakdown.unanswered)
-    say(f"\n{wording.end_stops(data)}")
+    say(f"\n{wording.end_stops(run)}")
     for name, file in ("What the pots learned:", "pots.png"), ("The report:", "report.html"):
         if (place / file).exists():
             say(f"{name:23}{place / file}")

@@ -8,11 +8,11 @@ from time import monotonic
 from typing import Any
 
 from mark1.console.examples import Picture
-from mark1.console.history import MOST_STEPS, UNREADABLE, History, Step
+from mark1.console.history import MOST_STEPS, UNREADABLE, Step, UndoList
 from mark1.console.narration import changes
 from mark1.console.playback import Playback
 from mark1.console.rig import Rig
-from mark1.console.saved_runs import SavedRuns, read_examples, read_run
+from mark1.console.saved_runs import SavedRuns, read_examples
 from mark1.console.session import Session
 from mark1.console.setup import Setup
 from mark1.console.store import Store
@@ -62,7 +62,7 @@ class Classroom:
         extras: dict[str, Any] = {}
         if files := store.read():
             try:
-                self.history, extras = History.read(files)
+                self.history, extras = UndoList.read(files)
                 self.history.most_steps = self.most_steps
                 self.workspace = Workspace(plan.setup, plan.seed, self.history.present)
             except UNREADABLE as error:
@@ -120,7 +120,7 @@ class Classroom:
         return action
 
     def forget_history(self) -> None:
-        self.history = History([Step("", self.workspace.contents())])
+        self.history = UndoList([Step("", self.workspace.contents())])
         self.history.most_steps, self._moved = self.most_steps, False
         self.mark_unwritten()
 
@@ -161,7 +161,7 @@ class Classroom:
         return self.history.files({"asked_for": self._asked_for, "pace": self.playback.pace})
 
     def open_run(self, place: Path) -> None:
-        run = read_run(place, self.workspace.opening.given)
+        run = load(place).changed(self.workspace.opening.given)
         self.workspace.adopt(run, place.resolve().name, read_examples(place))
 
     def _follow(self, plan: ConsolePlan) -> None:

@@ -18,9 +18,9 @@ from PIL.PngImagePlugin import PngInfo
 
 from mark1.array import Array
 from mark1.cards import Deck, Ink, read_ink
-from mark1.console.npz import read_npz
 from mark1.errors import InputError
 from mark1.rig.eye import as_card
+from mark1.runs.record import read_arrays
 
 MOST_CLASSES = 10
 MOST_EXAMPLES = 1000
@@ -90,7 +90,7 @@ class Picture:
             return self._found_ink
         if not (ink := self.fresh_ink or _inks_in_use.get(self.key)):
             arrays = zlib.decompressobj().decompress(self.content[_FIRST_CHUNK.stop :], 10**6)
-            ink = _inks_in_use[self.key] = Ink(**read_npz(arrays))
+            ink = _inks_in_use[self.key] = Ink(**read_arrays(arrays))
         return ink
 
     @cached_property

@@ -1,7 +1,5 @@
 """Choosing how to look at the pupils' own examples, before the machine learns them."""
 
-from dataclasses import replace
-
 from mark1.console.examples import key_of
 from mark1.console.setup import OWN
 from mark1.console.workspace import Workspace
@@ -21,11 +19,11 @@ def frame_examples(workspace: Workspace) -> bool:
     chosen_for = key_of(repr([each.pictures for each in examples.classes]).encode())
     if session.notes.framed_for == chosen_for:
         return False
-    setup, sentence = session.setup, None
+    setup, choice = session.setup, None
     config = setup.turned({"cards": OWN}).config if session.knows_nothing else setup.config
     if "optics.framing" not in setup.given:
-        framing, _, sentence = choose_framing(deck, config, session.run.seed)
-        config = config.changed({"optics.framing": framing})
+        choice = choose_framing(deck, config, session.run.seed)
+        config = config.changed({"optics.framing": choice.framing})
     if config.optics != setup.config.optics and not session.knows_nothing:
         left = session.notes.name
         workspace.start_again(setup)
@@ -35,5 +33,5 @@ def frame_examples(workspace: Workspace) -> bool:
         spec = InputSpec.of(deck, config).model_copy(update={"labels": examples.labels})
         session.rebuild(Run(config, spec, session.run.seed), examples)
     session.notes.framed_for = chosen_for
-    session.run.origin = replace(session.run.origin, framing_choice=sentence)
+    session.run.history = session.run.history.with_origin(framing_choice=choice)
     return True

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+from zipfile import BadZipFile
 
 from mark1.console.records import Contents, files_of, read_contents
 from mark1.errors import InputError
 
 MOST_STEPS = 500
-UNREADABLE = (KeyError, TypeError, ValueError)
+UNREADABLE = (KeyError, TypeError, ValueError, BadZipFile)
 """What reading raises if the files are damaged."""
 _INDEX = "index"
 
@@ -19,13 +20,13 @@ class Step(NamedTuple):
     contents: Contents
 
 
-class History:
+class UndoList:
     def __init__(self, steps: list[Step], place: int = 0) -> None:
         self._steps, self._place = steps, place
         self.most_steps = MOST_STEPS
 
     @classmethod
-    def read(cls, files: Mapping[str, bytes]) -> tuple["History", dict[str, Any]]:
+    def read(cls, files: Mapping[str, bytes]) -> tuple["UndoList", dict[str, Any]]:
         """The history and the extras that `files` was given."""
         index = json.loads(files[_INDEX])
         steps = list(map(Step, index["actions"], read_contents(index["contents"], files)))

@@ -7,6 +7,7 @@ from mark1.console.decks import with_cards
 from mark1.console.session import Session, framed
 from mark1.console.setup import RULE
 from mark1.hardware.inference import read
+from mark1.runs.run import mount, timeline
 
 MOST_COST = 0.03
 """Of accuracy."""
@@ -35,10 +36,10 @@ def practise(session: Session, cards: list[tuple[Ink, int]], accuracy: float | N
     # These rules answer to the deck as a whole, in which one card counts for little.
     whole_deck = run.state.rule.pooled or run.state.rule.at_end
     spare = run.changed({RULE: "classic"} if whole_deck else {})
-    mounted, best = spare.mount(deck), run.machine.snapshot()
+    mounted, best = mount(spare, deck), run.machine.snapshot()
     most_right, shown = 0, None
     for passes in range(1, min(_MOST_PASSES, -(-_MOST_CARDS // len(deck))) + 1):
-        spare.timeline(mounted, epochs=spare.state.epochs + 1, rest_if_converged=False).run()
+        timeline(spare, mounted, epochs=spare.state.epochs + 1, rest_if_converged=False).run()
         run.machine.restore(spare.machine.snapshot())
         right = int(np.sum(read(run.machine, seen).answers == labels))
         if right > most_right and not cost_too_much(session, accuracy):

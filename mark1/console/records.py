@@ -5,19 +5,18 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
+from zipfile import ZipFile
 
-import numpy as np
 from pydantic import BaseModel
 
 from mark1.config import Config
 from mark1.console.by_hand import HandCorrection
 from mark1.console.chart import Chart
 from mark1.console.examples import ExampleClass, Picture, key_of
-from mark1.console.npz import read_npz
-from mark1.runs.input_spec import InputSpec
-from mark1.runs.origin import Origin
-from mark1.runs.run import Run
+from mark1.console.formats import upgraded_machine, zipped_machine
+from mark1.runs.record import decode, encode
+from mark1.runs.run import Run, put_together, take_apart
 
 Taught = tuple[tuple[Picture, int], ...]
 """Cards that people have put in a rendered deck, each with its class."""
@@ -52,11 +51,11 @@ class Notes(BaseModel):
 
 
 class MachineRecord(BaseModel):
+    """What a list of machines needs to know of one."""
+
     notes: Notes
     settings: Config
-    input_spec: InputSpec
-    seed: int
-    origin: dict[str, Any]
+    classes: int
     epochs: int
     accuracy: float | None
 
@@ -65,7 +64,7 @@ class MachineRecord(BaseModel):
 class StoredMachine:
     key: str
     content: bytes = field(compare=False, repr=False)
-    """An .npz of the run's state and the record."""
+    """A zip of the run's two files and the record."""
     taught: Taught = ()
 
     @classmethod
@@ -73,17 +72,12 @@ class StoredMachine:
         record = MachineRecord(
             notes=notes,
             settings=run.config,
-            input_spec=run.input_spec,
-            seed=run.seed,
-            origin=run.origin.as_saved(),
+            classes=len(run.labels),
             epochs=run.state.epochs,
             accuracy=accuracy,
         )
-        arrays: dict[str, Any] = run.state.snapshot()
-        np.savez_compressed(
-            file := io.BytesIO(), record=record.model_dump_json().encode(), **arrays
-        )
-        return cls(key_of(file.getvalue()), file.getvalue(), taught)
+        content = zipped_machine(record.model_dump_json(), *encode(*take_apart(run)))
+        return cls(key_of(content), content, taught)
 
     @cached_property
     def record(self) -> MachineRecord:
@@ -91,18 +85,17 @@ class StoredMachine:
 
     def read_record(self) -> MachineRecord:
         """Unlike `record`, it is not kept: it takes three times the memory of `content`."""
-        return MachineRecord.model_validate_json(read_npz(self.content, "record")["record"].item())
+        return MachineRecord.model_validate_json(self._read("record.json"))
 
     @property
     def notes(self) -> Notes:
         return self.record.notes
 
     def run(self) -> Run:
-        record = self.read_record()
-        run = Run(record.settings, record.input_spec, record.seed)
-        run.state.restore(read_npz(self.content))
-        run.origin = Origin.from_saved(record.origin)
-        return run
+        return put_together(*decode(json.loads(self._read("run.json")), self._read("state.npz")))
+
+    def _read(self, name: str) -> bytes:
+        return ZipFile(io.BytesIO(self.content)).read(name)
 
     @cached_property
     def taught_listing(self) -> Listing:
@@ -141,7 +134,9 @@ def read_contents(keys: list[str], files: Mapping[str, bytes]) -> list[Contents]
     """The `Contents` with these keys. What they share is read once."""
     picture = cache(lambda key: Picture(key, files[key]))
     taught = cache(lambda key: tuple((picture(p), label) for p, label in json.loads(files[key])))
-    machine = cache(lambda key, cards: StoredMachine(key, files[key], taught(cards)))
+    machine = cache(
+        lambda key, cards: StoredMachine(key, upgraded_machine(files[key]), taught(cards))
+    )
     return [
         Contents(
             tuple(

@@ -2,10 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -14,7 +12,8 @@ from mark1.console.examples import ExampleClass, Examples, Picture
 from mark1.console.narration.changes import hardware
 from mark1.console.session import Session
 from mark1.errors import InputError
-from mark1.runs.run import Run, load
+from mark1.runs.history import Remark, SetByHand
+from mark1.runs.run import Run
 
 _LONGEST_NAME = 60
 _DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)\d)(?=\.|$)", re.IGNORECASE)
@@ -50,14 +49,6 @@ class SavedRuns:
         return _finished_run(session, place).save(place, extras=extras)
 
 
-def read_run(place: Path, settings: Mapping[str, Any]) -> Run:
-    run = load(place)
-    # Release 0.1 dealt its test cards to be taught, and kept no note of that.
-    if not (run.origin.repeatable or run.origin.interventions):
-        run.origin = replace(run.origin, other_decks=True)
-    return run.changed(settings)
-
-
 def read_examples(run_folder: Path) -> Examples | None:
     """The examples that were saved with a run, if any were."""
     root = run_folder / "examples"
@@ -81,21 +72,16 @@ def read_examples(run_folder: Path) -> Examples | None:
 
 def _finished_run(session: Session, place: Path) -> Run:
     """A copy to save, with the figures and decks that its report needs."""
-    state, origin, setup = session.run.state, session.run.origin, session.setup
-    remarks = []
-    if not state.epochs or state.tally["place"] or (state.rule.at_end and not state.before_end):
-        remarks.append("It was saved part of the way through its training.")
-        origin = replace(origin, repeatable=False)
-    if damage := hardware(session, setup.config.differences(setup.mended().config)):
-        remarks.append(f"When it was saved: {damage}")
-    origin = replace(origin, interventions=[*origin.interventions, *remarks])
+    state, setup = session.run.state, session.setup
     run = session.run.changed({"training.epochs": max(1, state.epochs)})
-    run.origin = origin
+    if not state.epochs or state.tally["place"] or (state.rule.at_end and not state.before_end):
+        unfinished = Remark("It was saved part of the way through its training.")
+        run.history = run.history.then(SetByHand(), unfinished)
+    if damage := hardware(session, setup.config.differences(setup.mended().config)):
+        run.history = run.history.then(Remark(f"When it was saved: {damage}"))
     if deck := session.deck:
         data = str(place / "examples") if setup.own else None
-        run.origin = replace(
-            origin, data=data, deck=deck, test_deck=session.unseen, fingerprint=None
-        )
+        run.history = run.history.with_origin(data=data).with_decks(deck, session.unseen)
         run.train_accuracy = None if session.empty_classes else run.test(deck).accuracy
         run.test_accuracy = session.accuracy() if session.unseen else None
     return run

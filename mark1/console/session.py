@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, cast
 
@@ -22,14 +21,13 @@ from mark1.console.stepper import Card, Stepper
 from mark1.errors import InputError
 from mark1.hardware.inference import AddUp, pot_inputs, read
 from mark1.runs.blanks import answers_blanks
+from mark1.runs.history import History, Origin, Remark, SetByHand
 from mark1.runs.input_spec import InputSpec
-from mark1.runs.origin import Origin
-from mark1.runs.run import Run
+from mark1.runs.run import Run, mount, timeline
 from mark1.training.events import EpochEnded
 
 MOST_POTS = 20_000
 _MARKS_THAT_JOIN = ("by hand", "board", "examples")
-_MOST_INTERVENTIONS = 100
 _SHARE_OF_WEIGHT = 0.02
 
 
@@ -62,7 +60,7 @@ class Session:
     def untrained(cls, setup: Setup, name: str, examples: Examples, seed: int) -> "Session":
         labels = examples.labels if setup.own else setup.config.cards.classes
         run = Run(setup.config, InputSpec(labels=labels), seed)
-        run.origin = Origin(rendered=not setup.own, repeatable=not setup.own)
+        run.history = History(past=(SetByHand(),)) if setup.own else History(Origin(rendered=True))
         notes = Notes(name=name, cards=setup.cards, class_ids=examples.ids if setup.own else ())
         return cls(run, notes, examples, setup.given)
 
@@ -110,28 +108,27 @@ class Session:
         """Training on the deck. `options` are those of `Timeline`."""
         deck, state, length = self.cards_to_learn(), self.run.state, self.run.config.training.epochs
         self.notes.touched, self.notes.correction = True, None
-        if options.get("add_up"):
-            self.run.origin = replace(self.run.origin, repeatable=False)
-        timeline = self.run.timeline(
-            self.run.mount(deck),
+        training = timeline(
+            self.run,
+            mount(self.run, deck),
             # A rule with a closing turn needs an end to come to.
             epochs=(state.epochs // length + 1) * length if state.rule.at_end else math.inf,
             examine=self.accuracy if self.unseen else None,
             rest_if_converged=False,
             **options,
         )
-        return Stepper(self.run, timeline, cast(list[Ink], deck.cards))
+        return Stepper(self.run, training, cast(list[Ink], deck.cards))
 
     def one_card(self, ink: Ink, label: int, **options: Any) -> Stepper:
         """A single presentation of a card from outside the deck."""
         if self.run.state.before_end:
             self.run.state.forget_the_rule()  # or more epochs would undo this correction
         self.notes.touched, self.notes.correction = True, None
-        self.run.origin = replace(self.run.origin, repeatable=False)
-        alone = self.run.mount(Deck.from_inks([ink], [self.run.labels[label]]))
-        timeline = self.run.timeline(alone, epochs=0, **options)
-        timeline.slip_in(framed(self.run, ink)[0], label)
-        return Stepper(self.run, timeline, [ink])
+        self._steered()
+        alone = mount(self.run, Deck.from_inks([ink], [self.run.labels[label]]))
+        training = timeline(self.run, alone, epochs=0, **options)
+        training.slip_in(framed(self.run, ink)[0], label)
+        return Stepper(self.run, training, [ink])
 
     def correct_now(self, card: Card) -> None:
         """For a rule that waits for the epoch's end: a card that is told has none to wait for."""
@@ -202,14 +199,18 @@ class Session:
 
     def mark(self, word: str, sentence: str | None = None) -> None:
         """Note an interference: a `word` on the chart, and a `sentence` for the report."""
-        chart, epochs, origin = self.notes.chart, self.run.state.epochs, self.run.origin
+        chart, epochs = self.notes.chart, self.run.state.epochs
         if word in _MARKS_THAT_JOIN and chart.points[-1].mark == word:
             chart.points.pop()
         chart.add(ChartPoint(epochs, self.accuracy(), mark=word))
         said = f"After epoch {epochs:,}: {sentence}"
-        if sentence and said not in origin.interventions[-1:]:
-            interventions = [*origin.interventions, said][-_MOST_INTERVENTIONS:]
-            self.run.origin = replace(origin, interventions=interventions, repeatable=False)
+        if sentence and said not in self.run.history.remarks[-1:]:
+            self._steered()
+            self.run.history = self.run.history.then(Remark(said))
+
+    def _steered(self) -> None:
+        if self.run.history.repeatable:
+            self.run.history = self.run.history.then(SetByHand())
 
     def _draw(self, ended: EpochEnded, accuracy: float | None) -> None:
         self.notes.chart.add(ChartPoint(ended.epoch, accuracy, ended.errors, ended.corrections))
@@ -232,7 +233,7 @@ class Session:
 
     def _move_to(self, run: Run) -> None:
         run.state.restore(self.run.state.snapshot())
-        run.origin, self.run = self.run.origin, run
+        run.history, self.run = self.run.history, run
 
     def _load_rendered(self) -> None:
         cards, seed = self.run.config.cards, self.run.seed
@@ -244,7 +245,7 @@ class Session:
 
     def _mount(self) -> None:
         deck = None if self.empty_classes else self.unseen or self.deck
-        self._scored = self.run.mount(deck) if deck else None
+        self._scored = mount(self.run, deck) if deck else None
 
 
 def framed(run: Run, ink: Ink) -> Array:
@@ -282,7 +283,7 @@ def _warm_up(config: Config, labels: tuple[str, ...]) -> None:
     """Have every stage compiled now, on a spare machine, and not at the first press of Run."""
     spare = Run(config, InputSpec(labels=labels))
     # One card under two names is sure to need a correction.
-    twins = spare.mount(Deck.from_inks([BLANK, BLANK], spare.labels[:2]))
-    spare.timeline(twins, epochs=1, listeners=[lambda event: None]).run()
-    spare.timeline(twins, epochs=2).run()
+    twins = mount(spare, Deck.from_inks([BLANK, BLANK], spare.labels[:2]))
+    timeline(spare, twins, epochs=1, listeners=[lambda event: None]).run()
+    timeline(spare, twins, epochs=2).run()
     twins.score()

@@ -9,7 +9,7 @@ from pathlib import Path
 from mark1.errors import InputError
 
 DATABASE = "workspace.sqlite"
-_FORMAT = 1
+_FORMAT = 2
 
 
 class AutosaveError(InputError):

@@ -19,7 +19,7 @@ from mark1.console.setup import DECKS
 from mark1.console.stepper import Card
 from mark1.console.workspace import LONGEST_MACHINE_NAME
 from mark1.hardware.inference import cell_signals
-from mark1.report.wording import unit_names
+from mark1.report.wording import learning_seconds, unit_names
 from mark1.runs.run import Run
 from mark1.text import counted
 from mark1.training.rules import RULES
@@ -81,12 +81,12 @@ def outline_part(run: Run) -> dict[str, Any]:
 
 def _machine(session: Session) -> dict[str, Any]:
     run, setup = session.run, session.setup
-    machine = run.machine
+    machine, choice = run.machine, run.history.origin.framing_choice
     return {
         **outline_part(run),
-        "units": unit_names(run.report_data()),
+        "units": unit_names(run),
         "framing": run.config.optics.framing if setup.own else None,
-        "framingChoice": run.origin.framing_choice,
+        "framingChoice": choice and choice.sentence,
         "small": setup.small,
         "limit": None if run.config.pots.limit == "off" else run.config.pots.limit,
         "spacing": float(machine.pots.spacing),
@@ -157,7 +157,7 @@ def _status(room: Classroom, now: ChartPoint) -> dict[str, Any]:
         "motion": playback.motion,
         "pace": playback.pace,
         "sentence": playback.sentence(),
-        "seconds": int(room.session.run.report_data().learning_s),
+        "seconds": int(learning_seconds(room.session.run)),
         "epochs": now.epoch,
         "accuracy": percent(now.accuracy),
         "scoredCards": scored_cards(room.session),

@@ -132,7 +132,7 @@ class Workspace:
 
     def adopt(self, run: Run, name: str, examples: Examples | None) -> None:
         """Show a run from elsewhere. Its examples, if it has any, become classes of their own."""
-        given, own = self.opening.given, not run.origin.rendered
+        given, own = self.opening.given, not run.history.origin.rendered
         setup = Setup(run.config, OWN if own else None, given)
         setup.address()  # A preset that this mark1 lacks is refused.
         fitting = own and examples and examples.labels == run.input_spec.labels

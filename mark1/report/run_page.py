@@ -8,14 +8,17 @@ import numpy as np
 from mark1.config import as_typed, units
 from mark1.report import wording
 from mark1.report.pages import render
-from mark1.report.run_data import Breakdown, ReportData
 from mark1.report.run_plots import learning_curve, pot_banks, retina_picture
 from mark1.report.tables import as_csv, confusion_table
+from mark1.runs.run import Run
+from mark1.runs.scoring import Breakdown
+
+_MOST_REMARKS = 100
 
 
-def report_files(run: ReportData, breakdown: Breakdown | None) -> dict[str, bytes]:
+def report_files(run: Run) -> dict[str, bytes]:
     """report.html, and beside it each plot as PNG and SVG, and each table as CSV."""
-    overview = _overview(run)
+    overview, breakdown = _overview(run), run.breakdown
     tables = {"weights": _weights_csv(run), "curve": _curve_csv(run)}
     confusion = breakdown and confusion_table(run.labels, breakdown.confusion, breakdown.unanswered)
     if confusion:
@@ -28,11 +31,11 @@ def report_files(run: ReportData, breakdown: Breakdown | None) -> dict[str, byte
         labels=run.labels,
         breakdown=breakdown,
         confusion_table=confusion,
-        measured=run.measured,
+        measured=run.history.measured,
         end_stops=wording.end_stops(run),
         command=wording.command(run),
         caveat=wording.caveat(run),
-        interventions=run.interventions,
+        remarks=run.history.remarks[-_MOST_REMARKS:],
         settings=[(key, as_typed(value), units()[key]) for key, value in run.config.flat().items()],
     )
     files = {f"{name}.csv": table for name, table in tables.items()}
@@ -41,11 +44,11 @@ def report_files(run: ReportData, breakdown: Breakdown | None) -> dict[str, byte
     return files | {"report.html": page.encode()}
 
 
-def notebook_view(run: ReportData) -> str:
+def notebook_view(run: Run) -> str:
     return render("notebook.html", **_overview(run))
 
 
-def _overview(run: ReportData) -> dict[str, Any]:
+def _overview(run: Run) -> dict[str, Any]:
     curve = run.state.curve
     return {
         "title": wording.title(run),
@@ -57,13 +60,13 @@ def _overview(run: ReportData) -> dict[str, Any]:
             [point.epoch for point in curve],
             [point.errors for point in curve],
             [point.test_accuracy for point in curve],
-            run.tested_on,
+            run.history.tested_on,
         ),
     }
 
 
-def _mistakes(run: ReportData, breakdown: Breakdown) -> dict[str, Any]:
-    shape, confusion = run.state.machine.shape, np.array(breakdown.confusion)
+def _mistakes(run: Run, breakdown: Breakdown) -> dict[str, Any]:
+    shape, confusion = run.machine.shape, np.array(breakdown.confusion)
     return {
         "wrong": int(confusion.sum() - confusion.trace()) + sum(breakdown.unanswered),
         "misses": [
@@ -79,14 +82,14 @@ def _mistakes(run: ReportData, breakdown: Breakdown) -> dict[str, Any]:
     }
 
 
-def _weights_csv(run: ReportData) -> bytes:
+def _weights_csv(run: Run) -> bytes:
     """One row for each input, because a spreadsheet holds far more rows than columns."""
-    names, weights = wording.input_names(run), run.state.machine.weights.T.tolist()
+    names, weights = wording.input_names(run), run.machine.weights.T.tolist()
     rows = ([name, *row] for name, row in zip(names, weights, strict=True))
     return as_csv(["input", *wording.unit_names(run)], rows)
 
 
-def _curve_csv(run: ReportData) -> bytes:
+def _curve_csv(run: Run) -> bytes:
     return as_csv(
         ["epoch", "errors", "corrections", "criterion", "test_accuracy", "machine_seconds"],
         (

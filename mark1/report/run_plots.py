@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mark1.report.figures import COLOURS, Plot, plot
-from mark1.report.run_data import ReportData
 from mark1.report.wording import input_names, unit_names
+from mark1.runs.run import Run
 
 _UNITS_SHOWN = 36
 _COLUMNS_NAMED = 40
@@ -47,14 +47,14 @@ def learning_curve(
     return plot("curve", "The learning curve.", draw, (8, 2.8))
 
 
-def on_a_grid(run: ReportData) -> bool:
+def on_a_grid(run: Run) -> bool:
     """Whether each pot has a place on the retina."""
-    return not run.config.plugboard.a_units and run.state.machine.shape[0] > 1
+    return not run.config.plugboard.a_units and run.machine.shape[0] > 1
 
 
-def pot_banks(run: ReportData) -> Plot:
+def pot_banks(run: Run) -> Plot:
     """Each unit's pots, laid out as the retina is if they can be, and otherwise in order."""
-    machine, units = run.state.machine, unit_names(run)
+    machine, units = run.machine, unit_names(run)
     weights, at_limit = machine.weights, machine.at_limit
     shown, count = min(len(units), _UNITS_SHOWN), weights.shape[1] - 1
     width = machine.shape[1] if on_a_grid(run) else math.ceil(math.sqrt(count))

@@ -2,7 +2,8 @@
 
 from mark1.config import as_typed, configure
 from mark1.durations import in_words
-from mark1.report.run_data import ReportData
+from mark1.runs.framing import framing_in_words
+from mark1.runs.run import Run
 from mark1.text import counted, listed, typed
 
 _TESTED_ON = {
@@ -10,31 +11,24 @@ _TESTED_ON = {
     "training": "test cards, which are all training cards too",
     "test": "test cards, which may include training cards",
 }
-_FRAMINGS = {
-    "fit": "centres and scales each drawing",
-    "even": "centres each drawing and makes it as wide as it is tall",
-    "upright": "centres each drawing, evens it and stands it on a side",
-    "none": "leaves each drawing where it is",
-    "camera": "shows each whole picture, with no search for ink",
-}
 
 
-def unit_names(run: ReportData) -> list[str]:
+def unit_names(run: Run) -> list[str]:
     """What each unit stands for when it answers +1."""
     if len(run.labels) == 2:
         return [f"{run.labels[1]}, not {run.labels[0]}"]
-    if run.state.machine.units.binary:
-        return [f"bit {unit}" for unit in range(run.state.machine.size[0])]
+    if run.machine.units.binary:
+        return [f"bit {unit}" for unit in range(run.machine.size[0])]
     return list(run.labels)
 
 
-def input_names(run: ReportData) -> list[str]:
+def input_names(run: Run) -> list[str]:
     """What feeds each of a unit's pots."""
-    machine, (rows, columns) = run.state.machine, run.state.machine.shape
+    machine, (rows, columns) = run.machine, run.machine.shape
     if a_units := run.config.plugboard.a_units:
         names = [f"A{unit + 1}" for unit in range(a_units)]
-    elif run.columns:
-        names = list(run.columns)
+    elif run.input_spec.columns:
+        names = list(run.input_spec.columns)
     elif rows == 1:
         names = [f"x{cell + 1}" for cell in range(machine.cells)]
     else:
@@ -42,7 +36,7 @@ def input_names(run: ReportData) -> list[str]:
     return [*names, "bias"]
 
 
-def title(run: ReportData) -> str:
+def title(run: Run) -> str:
     if len(run.labels) > 4:
         return f"Telling {len(run.labels):,} classes apart"
     if len(run.labels) == 2:
@@ -50,58 +44,55 @@ def title(run: ReportData) -> str:
     return f"Telling {listed(run.labels)} apart"
 
 
-def summary(run: ReportData) -> str:
-    config, (units, pots) = run.config, run.state.machine.size
-    eye = "{}×{} photocells".format(*run.state.machine.shape)
-    eye = eye if run.pictures else f"{run.state.machine.cells:,} inputs"
+def summary(run: Run) -> str:
+    config, (units, pots) = run.config, run.machine.size
+    eye = "{}×{} photocells".format(*run.machine.shape)
+    eye = eye if run.input_spec.pictures else f"{run.machine.cells:,} inputs"
     board = f", {config.plugboard.a_units:,} A-units" if config.plugboard.a_units else ""
     ending = "The last epoch needed no correction. " if run.state.converged else ""
-    rule = f"your own rule, {run.own_rule}" if run.own_rule else f"the {config.training.rule} rule"
+    own_rule = run.history.own_code.own_rule
+    rule = f"your own rule, {own_rule}" if own_rule else f"the {config.training.rule} rule"
     story = f"was trained for {counted(run.state.epochs, 'epoch')} by {rule}"
-    if run.imported:
-        then = (
-            f"and then {story}"
-            if run.state.machine.clock_us > run.idle_us
-            else "and was not trained here"
-        )
-        story = f"was given the weights of a fitted {run.imported}, {then}"
+    if run.history.imported:
+        then = f"and then {story}" if learning_seconds(run) else "and was not trained here"
+        story = f"was given the weights of a fitted {run.history.imported}, {then}"
     return (
         f"The {config.preset} machine ({eye}{board}, {counted(units, 'unit')} of {pots:,} pots) "
         f"{story}. {ending}{optics(run)}"
     ).strip()
 
 
-def optics(run: ReportData) -> str:
+def optics(run: Run) -> str:
     """What was done to each picture before the photocells saw it. A table has no optics."""
-    if not run.pictures:
+    if not run.input_spec.pictures:
         return ""
-    framing = run.config.optics.framing
+    framing, choice = run.config.optics.framing, run.history.origin.framing_choice
     # A choice that was made for an earlier framing says nothing of this one.
-    chosen = run.framing_choice or ""
-    said = chosen if chosen.startswith(framing_in_words(framing)) else framing_in_words(framing)
+    said = choice.sentence if choice and choice.framing == framing else framing_in_words(framing)
     if run.config.preset == "1960" and framing not in ("none", "camera"):
         said += " The real machine had nothing of the kind: for that, use optics.framing=none."
     return said
 
 
-def framing_in_words(framing: str) -> str:
-    return f"The framing is {framing}, which {_FRAMINGS[framing]}."
+def learning_seconds(run: Run) -> float:
+    """The machine's clock, less the time for which it stood alone."""
+    return (run.machine.clock_us - run.history.idle_us) / 1e6
 
 
-def headlines(run: ReportData) -> list[tuple[str, str]]:
+def headlines(run: Run) -> list[tuple[str, str]]:
     shares = (
-        (f"right on {_TESTED_ON[run.tested_on]}", run.test_accuracy),
+        (f"right on {_TESTED_ON[run.history.tested_on]}", run.test_accuracy),
         ("right on training cards", run.train_accuracy),
     )
     return [
         *((name, f"{share:.1%}") for name, share in shares if share is not None),
         ("corrections", f"{run.state.corrections:,}"),
-        ("on the real machine (assumed timings)", in_words(run.learning_s)),
+        ("on the real machine (assumed timings)", in_words(learning_seconds(run))),
     ]
 
 
-def end_stops(run: ReportData) -> str:
-    limit, machine = run.config.pots.limit, run.state.machine
+def end_stops(run: Run) -> str:
+    limit, machine = run.config.pots.limit, run.machine
     if limit == "off":
         return "These pots have no end stops."
     stuck = f" {counted(int(machine.stuck.sum()), 'motor')} stuck." if machine.stuck.any() else ""
@@ -111,38 +102,45 @@ def end_stops(run: ReportData) -> str:
     )
 
 
-def command(run: ReportData) -> str:
+def command(run: Run) -> str:
     """The command that trains the same run again."""
-    config = run.config
-    options = [("--preset", config.preset)]
-    options += [("--seed", str(run.state.machine.seed)), ("--epochs", str(config.training.epochs))]
-    given_framing = {"optics.framing": config.optics.framing} if config.framing_given else {}
-    options += [
-        ("--set", f"{key}={as_typed(value)}")
-        for key, value in (config.differences(configure(config.preset)) | given_framing).items()
-        if key != "training.epochs"
-    ]
-    given = [word for option, value in options for word in (option, value)]
-    return typed(["mark1", "train", *run.card_arguments, *given])
+    config, origin = run.config, run.history.origin
+    words = ["mark1", "train"]
+    if not origin.rendered:
+        words.append(origin.data or "DATA")
+    if test := origin.held_share or origin.test:
+        words += ["--test", str(test)]
+    if origin.label:
+        words += ["--label", origin.label]
+    words += ["--preset", config.preset, "--seed", str(run.seed)]
+    words += ["--epochs", str(config.training.epochs)]
+    changes = config.differences(configure(config.preset))
+    changes.pop("training.epochs", None)
+    if config.framing_given:
+        changes["optics.framing"] = config.optics.framing
+    for key, value in changes.items():
+        words += ["--set", f"{key}={as_typed(value)}"]
+    return typed(words)
 
 
-def caveat(run: ReportData) -> str | None:
+def caveat(run: Run) -> str | None:
     """Why the command is not the whole story."""
-    if run.imported:
+    if run.history.imported:
         return (
             "The command trains a machine with the same settings from nothing. These weights came "
-            f"from a {run.imported}, through mark1.from_sklearn."
+            f"from a {run.history.imported}, through mark1.from_sklearn."
         )
-    if own := [*filter(None, [run.own_rule]), *run.own_processes]:
+    code, origin = run.history.own_code, run.history.origin
+    if own := [name for name in (code.own_rule, *code.processes) if name]:
         return (
             "The command gives a run with the same settings, but not these weights: they were "
             f"also shaped by code of your own ({', '.join(own)}), which only Python can be given."
         )
-    if not run.repeatable:
+    if not run.history.repeatable:
         return (
             "The command gives a run with the same settings, but not these weights: they were "
             "also shaped by hand, by changes on the way, or by a real board's readings."
         )
-    if run.card_arguments[:1] == ["DATA"]:
+    if not (origin.rendered or origin.data):
         return "The cards were given in Python. DATA stands for them."
     return None

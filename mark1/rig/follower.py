@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from mark1.rig.board import Board
 from mark1.rig.errors import RigError
 from mark1.rig.senses import View
-from mark1.rig.stand_in import SimulatedSums
 from mark1.training.events import Decided, EpochEnded, Event, Exposed, PotsMoved
 
 _NAP_S = 0.1
@@ -55,12 +54,12 @@ class Follower:
                 self._inputs = None
             self.board.heartbeat()
 
-    def add_up(self, inputs: NDArray[np.floating]) -> NDArray[np.floating]:
-        """The board's sums. If it is lost, the simulated pots finish the card in hand."""
+    def add_up(self, inputs: NDArray[np.floating]) -> NDArray[np.floating] | None:
+        """The board's sums, or None if it is lost: the simulated pots then finish the card."""
         if not self.lost:
             with self._minding_the_board():
                 return self.board.add_up(inputs)
-        return (self.weights() @ inputs).view(SimulatedSums)
+        return None
 
     def look(self) -> View | None:
         """As `Board.look`, or None if the board is lost."""

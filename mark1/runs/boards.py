@@ -4,7 +4,6 @@ import json
 import zlib
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,7 @@ from mark1.rig.link import Link
 from mark1.rig.protocol import Kind
 from mark1.rig.senses import CELLS
 from mark1.rig.settings import RigSettings
+from mark1.runs.history import OtherCards, Remark
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run
 from mark1.text import counted
@@ -151,7 +151,7 @@ def kept_run(kept: memory.Kept) -> Run:
     run.weights = memory.in_steps(kept.shafts, run.weights.size, config.pots.limit)
     made = counted(kept.corrections, "correction")
     told = f"Its weights were pulled from a board, whose buttons had made {made}."
-    run.origin = replace(run.origin, rendered=rendered, interventions=[told], other_decks=True)
+    run.history = run.history.with_origin(rendered=rendered).then(OtherCards(), Remark(told))
     return run
 
 
@@ -171,6 +171,6 @@ def _note(run: Run) -> bytes:
     changes = config.differences(configure(config.preset))
     noted = {key: value for key, value in changes.items() if key.startswith(_NOTED)}
     spec = run.input_spec.model_dump(mode="json", exclude_defaults=True)
-    note = [config.preset, noted, spec, run.origin.rendered]
+    note = [config.preset, noted, spec, run.history.origin.rendered]
     text = json.dumps(note, ensure_ascii=False, separators=(",", ":"))
     return zlib.compress(text.encode(), level=9, wbits=-15)

@@ -52,6 +52,12 @@ def refuse_rewiring(keys: Iterable[str], *, pictures: bool) -> None:
             )
 
 
+def changes_to_learning(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that a run cannot take up and still learn as it would have."""
+    harmless = ("rig.", "training.epochs")
+    return {key: value for key, value in changes.items() if not _is(key, harmless)}
+
+
 def without_motors(part: Mapping[str, Any]) -> dict[str, Any]:
     """The settings of a measured part, less those that only training could use, which are named.
 

@@ -1,7 +1,7 @@
 """Choosing how to look at a deck of pictures, by trying each framing on cards that are held out."""
 
 import logging
-from typing import NamedTuple
+import math
 
 import numpy as np
 
@@ -11,11 +11,11 @@ from mark1.cards.render.figures import SHAPES
 from mark1.config import Config, configure
 from mark1.errors import InputError
 from mark1.hardware.chance import stream
-from mark1.report.wording import framing_in_words
 from mark1.runs.blanks import stray_blanks
+from mark1.runs.history import FramingChoice
 from mark1.runs.holding_out import places_in_class
 from mark1.runs.input_spec import InputSpec
-from mark1.runs.run import Run
+from mark1.runs.run import Run, timeline
 from mark1.runs.scoring import MountedDeck
 
 _SAMPLE, _LEAST_PER_CLASS = 400, 8  # cards
@@ -31,15 +31,20 @@ and evening or turning a drawing throws away what later cards may need."""
 _FEWEST_CARDS, _STANDARD_ERRORS = 3.5, 2
 """How many more cards it must get right, too."""
 
+_DOES = {
+    "fit": "centres and scales each drawing",
+    "even": "centres each drawing and makes it as wide as it is tall",
+    "upright": "centres each drawing, evens it and stands it on a side",
+    "none": "leaves each drawing where it is",
+    "camera": "shows each whole picture, with no search for ink",
+}
 
-class Choice(NamedTuple):
-    framing: str
-    scores: dict[str, float]
-    """The accuracy on held-out cards of each framing that was tried."""
-    sentence: str
+
+def framing_in_words(framing: str) -> str:
+    return f"The framing is {framing}, which {_DOES[framing]}."
 
 
-def choose_framing(deck: Deck, config: Config, seed: int = 0) -> Choice:
+def choose_framing(deck: Deck, config: Config, seed: int = 0) -> FramingChoice:
     """The framing of `config`, unless another clearly wins in cross-validation.
 
     The trials use a sound machine and one rule, so that two runs which differ in a flaw or a rule
@@ -47,14 +52,14 @@ def choose_framing(deck: Deck, config: Config, seed: int = 0) -> Choice:
     """
     usual: str = config.optics.framing
     if np.count_nonzero(np.bincount(deck.classes) > 1) < 2:
-        return Choice(
+        return FramingChoice(
             usual, {}, f"{framing_in_words(usual)} There are too few cards to try another."
         )
     chance = stream(seed, "framing")
     sample = deck[
         places_in_class(deck, chance) < max(_SAMPLE // len(deck.labels), _LEAST_PER_CLASS)
     ]
-    rounds = min(-(-_TRIALS // len(sample)), _MOST_ROUNDS)
+    rounds = min(math.ceil(_TRIALS / len(sample)), _MOST_ROUNDS)
     deals = [places_in_class(sample, chance) % _FOLDS for _ in range(rounds)]
     eye = {"retina.rows": config.retina.rows, "retina.columns": config.retina.columns}
     judge = configure(settings={**_JUDGE, **eye, "optics": config.optics.model_dump()})
@@ -70,13 +75,13 @@ def choose_framing(deck: Deck, config: Config, seed: int = 0) -> Choice:
     rival = (
         f"and {usual} only {scores[usual]:.0%}" if winners else "and no other clearly beats that"
     )
-    return Choice(best, scores, f"{framing_in_words(best)} {trial}, {rival}.")
+    return FramingChoice(best, scores, f"{framing_in_words(best)} {trial}, {rival}.")
 
 
 def settle_framing(
     deck: Deck, config: Config, seed: int, *, rendered: bool
-) -> tuple[Config, str | None]:
-    """The settings to train with and, if the framing was open to choice, the sentence on it."""
+) -> tuple[Config, FramingChoice | None]:
+    """The settings to train with and, if the framing was open to choice, that choice."""
     # A preset's framing suits its rendered cards, but `upright` would turn a 6 into a 9.
     suits = config.optics.framing != "upright" or set(deck.labels) <= set(SHAPES)
     if config.framing_given or not deck.pictures or len(deck.labels) < 2 or (rendered and suits):
@@ -85,7 +90,7 @@ def settle_framing(
     logging.getLogger("mark1").info("%s", choice.sentence)
     if choice.framing != config.optics.framing:
         config = config.changed({"optics.framing": choice.framing})
-    return config, choice.sentence
+    return config, choice
 
 
 def _held_out(deck: Deck, config: Config, deals: list[Array], seed: int) -> Array:
@@ -112,7 +117,7 @@ def _held_out(deck: Deck, config: Config, deals: list[Array], seed: int) -> Arra
                     )
                     for some in (taught, held)
                 )
-                run.timeline(practice, epochs=config.training.epochs).run()
+                timeline(run, practice, epochs=config.training.epochs).run()
                 right[held] += test.score().answers == test.classes
     return right / len(deals)
 

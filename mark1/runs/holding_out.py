@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from mark1.array import Array
 from mark1.cards import Deck, OpticsSettings
 from mark1.errors import InputError
 from mark1.hardware.chance import stream
+
+CardKind = Literal["unseen", "training", "test"]
+"""What cards are to a machine. "test" cards may be of either other kind."""
 
 _SAME_FIGURE = 0.999
 """The cosine between a rendered card and its file is above this, and between two cards below."""
@@ -50,6 +54,14 @@ def places_in_class(deck: Deck, chance: np.random.RandomState) -> Array:
     """Each card's place within its class, once the deck is shuffled."""
     order = np.lexsort((chance.random_sample(len(deck)), deck.classes))
     return order.argsort() - np.searchsorted(deck.classes[order], deck.classes)
+
+
+def kind_of_cards(deck: Deck, test: Deck) -> CardKind:
+    """What the test cards are to a machine that has learned from `deck` alone."""
+    seen = len(test) if test is deck else count_seen(deck, test)
+    if seen == len(test):
+        return "training"
+    return "test" if seen else "unseen"
 
 
 def count_seen(deck: Deck, test: Deck) -> int:

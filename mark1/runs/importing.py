@@ -14,9 +14,9 @@ from mark1.errors import InputError
 from mark1.hardware.inference import examine, pot_inputs
 from mark1.hardware.pots import PotSettings
 from mark1.hardware.scaling import Scaling, sample
+from mark1.runs.history import History, Imported
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.linear_models import Linear, linear_form, name_of
-from mark1.runs.origin import Origin
 from mark1.runs.run import Run
 
 _ROWS_TRIED = 2000
@@ -68,7 +68,7 @@ def from_sklearn(
     else:
         run = _closest(linear, rows, spec, layered, seed)
     agreed = float(np.mean(run.predict(rows) == linear.answers(rows)))
-    run.origin = Origin(repeatable=False, other_decks=True, imported=name_of(model))
+    run.history = History(past=(Imported(name_of(model)),))
     logging.getLogger("mark1").log(
         logging.WARNING if agreed < 0.95 else logging.INFO,
         f"On the {layered.preset} machine, {agreed:.1%} of {len(rows):,} rows of X get the answer "

@@ -12,7 +12,7 @@ from mark1.cards import Deck
 from mark1.cards.deck import as_rows
 from mark1.config import Config
 from mark1.errors import InputError
-from mark1.hardware.scaling import Scaling
+from mark1.hardware.scaling import SAMPLE_ROWS, Scaling, sample
 from mark1.runs.blanks import answers_blanks
 from mark1.settings import Settings
 from mark1.text import quoted
@@ -120,6 +120,13 @@ class InputSpec(Settings):
                 f"The run knows {quoted(self.labels)}. Rename or remove the others."
             )
         return np.array(found, np.int64)[deck.classes]
+
+
+def with_new_rows(known: Array | None, rows: Array) -> tuple[Array, bool]:
+    """The different rows among these, and whether they are enough to scale the columns by."""
+    both = [*sample(rows)] if known is None else [*known, *sample(rows)]
+    different = {row.tobytes(): row for row in both}
+    return np.array(list(different.values())), len(different) >= SAMPLE_ROWS
 
 
 def _plain(label: str) -> str:

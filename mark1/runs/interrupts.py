@@ -34,3 +34,16 @@ def stop_on_interrupt(
 
     with on_signals(signals, note):
         yield interrupted
+
+
+@contextmanager
+def stopped_by_ctrl_c(stop: threading.Event | None) -> Iterator[threading.Event]:
+    """Yields the caller's `stop`, or else one that Ctrl-C sets. It is then raised at the end."""
+    if stop:
+        yield stop
+        return
+    stop = threading.Event()
+    with stop_on_interrupt(stop):
+        yield stop
+    if stop.is_set():
+        raise KeyboardInterrupt

@@ -2,8 +2,6 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,20 +15,15 @@ from mark1.durations import seconds_in
 from mark1.errors import InputError
 from mark1.hardware.inference import AddUp
 from mark1.hardware.machine import Machine
-from mark1.hardware.scaling import SAMPLE_ROWS, sample
 from mark1.output_folders import add_files, dated_path
-from mark1.report.run_data import Breakdown, ReportData
-from mark1.rig.stand_in import board_only, if_measured
-from mark1.runs import folder
+from mark1.runs import effects, folder
+from mark1.runs import history as past
 from mark1.runs.blanks import without_stray_blanks
-from mark1.runs.breakdown import break_down
 from mark1.runs.classifying import Answer, Classifier
-from mark1.runs.effects import Use, refuse_idle, refuse_rewiring
-from mark1.runs.input_spec import InputSpec
-from mark1.runs.interrupts import stop_on_interrupt
-from mark1.runs.origin import Origin
-from mark1.runs.own_code import OwnCode
-from mark1.runs.scoring import MountedDeck, Score
+from mark1.runs.input_spec import InputSpec, with_new_rows
+from mark1.runs.interrupts import stopped_by_ctrl_c
+from mark1.runs.record import Record
+from mark1.runs.scoring import Breakdown, MountedDeck, Score, board_only, break_down
 from mark1.training.events import EpochEnded
 from mark1.training.own_rules import OwnRule, as_rule
 from mark1.training.state import State
@@ -57,11 +50,12 @@ class Run:
             config, shape, len(self.labels), self.seed, input_spec.scaling, input_spec.wiring_seed
         )
         self.state = State(self.machine, config.training)
-        self.origin = Origin()
+        self.history = past.History()
         self.train_accuracy: float | None = None
         self.test_accuracy: float | None = None
         self._breakdown: Breakdown | None = None
-        self._first_rows: dict[bytes, Array] = {}
+        self._first_rows: Array | None = None
+        """Those of `train_batch`, for as long as the scaling follows them."""
 
     @classmethod
     def start(cls, deck: Deck, config: Config, seed: int = 0) -> "Run":
@@ -76,12 +70,21 @@ class Run:
     @weights.setter
     def weights(self, weights: Any) -> None:
         self.machine.set_weights(weights)
-        self._tampered()
+        self.state.forget_the_rule()
+        _note(self, past.SetByHand())
 
     @property
     def curve(self) -> list[EpochEnded]:
         """Errors, corrections and test accuracy, epoch by epoch."""
         return self.state.curve
+
+    @property
+    def breakdown(self) -> Breakdown | None:
+        """The confusion table, wrong cards and drift that the report shows, if there were cards."""
+        deck = self.history.test_deck or self.history.deck
+        if self._breakdown is None and deck:
+            self._breakdown = _break_down(self, deck)
+        return self._breakdown
 
     def figures(self) -> dict[str, Any]:
         return {
@@ -105,111 +108,70 @@ class Run:
         stop: threading.Event | None = None,
         **options: Any,
     ) -> "Run":
-        """Train until there have been `epochs` in all, or `stop` is set. See `Run.timeline`.
+        """Train until there have been `epochs` in all, or `stop` is set.
 
         Without `stop`, Ctrl-C raises KeyboardInterrupt once the run is in a state to go on from.
+        `options`, such as `rule`, `processes` and `listeners`, are those of `timeline`.
         """
         if epochs is not None:
             self.config = self.config.changed({"training.epochs": epochs})
-        if stop is None:
-            with stop_on_interrupt(stop := threading.Event()):
-                self.train(deck, test, add_up=add_up, stop=stop, **options)
-            if stop.is_set():
-                raise KeyboardInterrupt
-            return self
-        deck = without_stray_blanks(self._deck(deck), self.config.optics)
-        test = None if test is None else self._deck(test, test=True)
-        practice, tested = self.mount(deck), self.mount(test) if test else None
-        timeline = self.timeline(
-            practice,
-            epochs=self.config.training.epochs,
-            examine=partial(tested.accuracy, add_up, stop) if tested else None,
-            add_up=add_up,
-            stop=stop,
-            **options,
-        )
-        origin = self.origin.with_decks(deck, test, taught=self.state.corrections > 0)
-        self.origin = replace(origin, repeatable=origin.repeatable and not add_up)
-        self.train_accuracy = self.test_accuracy = self._breakdown = None
-        timeline.run()
-        decks = [practice, tested] if tested else [practice]
-        measured = if_measured(lambda board: [each.score(board) for each in decks], add_up, stop)
-        scores = measured or [each.score() for each in decks]
-        self.train_accuracy = scores[0].accuracy
-        self.test_accuracy = scores[1].accuracy if tested else None
-        if measured:
-            self.origin = replace(self.origin, measured=True)
-            self._breakdown = self._break_down(test or deck, measured[-1])
+        label = self.history.origin.label
+        deck = without_stray_blanks(as_deck(deck, label, self.input_spec), self.config.optics)
+        test = None if test is None else as_deck(test, label, self.input_spec, test=True)
+        with stopped_by_ctrl_c(stop) as stop:
+            practice, exam = mount(self, deck), mount(self, test) if test else None
+            if exam:
+                options["examine"] = lambda: exam.accuracy(add_up, stop)
+            epochs = self.config.training.epochs
+            training = timeline(self, practice, epochs=epochs, add_up=add_up, stop=stop, **options)
+            had_cards = self.history.knows_its_cards or self.state.corrections
+            if had_cards and not self.history.trained_on(deck):
+                _note(self, past.OtherCards())
+            self.history = self.history.with_decks(deck, test)
+            training.run()
+
+            decks = [practice, exam] if exam else [practice]
+            measured = [score for each in decks if (score := each.score_on_board(add_up, stop))]
+            if len(measured) == len(decks):
+                _note(self, past.Measured())
+                self._breakdown = _break_down(self, test or deck, measured[-1])
+            scores = measured if self.history.measured else [each.score() for each in decks]
+            self.train_accuracy = scores[0].accuracy
+            self.test_accuracy = scores[1].accuracy if exam else None
         return self
-
-    def _deck(self, cards: Deck | Location, *, test: bool = False) -> Deck:
-        return as_deck(cards, self.origin.label, self.input_spec, test=test)
-
-    def mount(self, deck: Deck) -> MountedDeck:
-        """The deck, mounted before this machine."""
-        spec = self.input_spec
-        circuit = self.machine.mount(spec.ink(deck, self.config))
-        return MountedDeck(
-            self.machine, circuit, spec.labels, spec.classes(deck), spec.unanswered(deck)
-        )
-
-    def timeline(
-        self,
-        mounted: MountedDeck,
-        *,
-        rule: OwnRule | None = None,
-        processes: Sequence["Process"] = (),
-        **options: Any,
-    ) -> "Timeline":
-        """Training as a simulation, to run or step, with a `rule` and `processes` of your own.
-
-        `options` are those of `Timeline`.
-        """
-        from mark1.training.timeline import Timeline  # answering cards does not wait for SimPy
-
-        processes = [processes] if callable(processes) else list(processes)
-        own_code = self.origin.own_code.given_again(rule, processes)
-        if rule:
-            self.state.rule = as_rule(rule)
-        self.origin = replace(self.origin, own_code=own_code)
-        return Timeline(
-            self.state, mounted.circuit, mounted.classes, processes=processes, **options
-        )
 
     def train_batch(self, deck: Deck, **options: Any) -> "Run":
         """One more epoch, on rows that arrive a few at a time.
 
         The first few say little about the rest, so the scaling follows them until there are enough.
         """
-        known = len(self._first_rows)
-        settled = self.input_spec.pictures or self.origin.imported
-        if not settled and (0 < known < SAMPLE_ROWS or not self.state.epochs):
-            rows = self.input_spec.ink(deck, self.config)
+        spec, history = self.input_spec, self.history
+        first_batch = not (self.state.epochs or spec.pictures or history.imported)
+        if first_batch or self._first_rows is not None:
+            rows = spec.ink(deck, self.config)
             self.machine.settle(rows)  # refuses bad rows before they can spoil the scaling
-            self._first_rows |= {row.tobytes(): row.copy() for row in sample(rows)}
-            if known and known < len(self._first_rows):
-                rows = np.array(list(self._first_rows.values()))
-                self.input_spec = self.input_spec.scaled_for(rows, self.config)
+            rows, enough = with_new_rows(self._first_rows, rows)
+            if self._first_rows is not None and len(rows) > len(self._first_rows):
+                self.input_spec = spec.scaled_for(rows, self.config)
                 self.machine.rescale(self.input_spec.scaling)
+            self._first_rows = None if enough else rows
+        if history.knows_its_cards and history.new_cards == "unseen":
+            _note(self, past.OtherCards())
         epochs = self.state.epochs + 1
-        self.timeline(self.mount(deck), epochs=epochs, rest_if_converged=False, **options).run()
+        timeline(self, mount(self, deck), epochs=epochs, rest_if_converged=False, **options).run()
         return self
 
     def class_scores(self, X: Any) -> Array:
         """For each row of numbers, how strongly the sums speak for each class, in steps."""
-        return self._classifier().class_scores(X)
+        return _classifier(self).class_scores(X)
 
     def predict(self, X: Any) -> Array:
         """Each row's class, as an index into `labels`. An unused binary code gives the nearest."""
-        return self._classifier().predict(X)
+        return _classifier(self).predict(X)
 
     def classify(self, *cards: Any, add_up: AddUp | None = None) -> list[Answer]:
         """An answer for each picture, or each row of a table. Takes paths, lists or an array."""
-        return self._classifier(board_only(add_up)).cards(cards)
-
-    def _classifier(self, add_up: AddUp | None = None) -> Classifier:
-        optics, label = self.config.optics, self.origin.label
-        return Classifier(self.machine, self.input_spec, optics, label, add_up)
+        return _classifier(self, board_only(add_up)).cards(cards)
 
     def test(
         self,
@@ -224,106 +186,40 @@ class Run:
 
         Another `seed` puts the weights on another machine of the same kind.
         """
-        rendered = deck is None and self.origin.rendered
-        use = Use(renders=("test",) * rendered, on_rig=bool(add_up))
-        run = self.changed_for(use, settings or {}, after=after, seed=seed)
+        rendered = deck is None and self.history.origin.rendered
+        use = effects.Use(renders=("test",) if rendered else (), on_rig=bool(add_up))
+        run = changed_for(self, use, settings or {}, after=after, seed=seed)
         if rendered:
             deck = render_deck(run.config.cards, self.seed, unseen=True)
-        elif deck is None and (deck := self.origin.test_deck) is None:
+        elif deck is None:
+            deck = self.history.test_deck
+        if deck is None:
             raise InputError("This run was trained on your own cards. Name cards to test it on.")
-        return run.mount(self._deck(deck, test=True)).score(board_only(add_up))
+        deck = as_deck(deck, self.history.origin.label, self.input_spec, test=True)
+        return mount(run, deck).score(board_only(add_up))
 
     def changed(self, settings: Mapping[str, Any], *, after: str | float = 0) -> "Run":
         """A copy with the same shafts on other hardware, which has then stood for a time."""
         config, seconds = self.config.changed(settings), seconds_in(after)
         changes = config.differences(self.config) if settings else {}
-        refuse_rewiring(changes, pictures=self.input_spec.pictures)
+        effects.refuse_rewiring(changes, pictures=self.input_spec.pictures)
+        if self.history.own_code.own_rule and "training.rule" in settings:
+            changes["training.rule"] = config.training.rule
         source = self
-        if (
-            config.drift != self.config.drift
-            and self.machine.drifted_pots().taps is not self.machine.pots.taps
-        ):
-            (source := self.changed({})).machine.catch_up()  # what is owed, at the old rate
+        if config.drift != self.config.drift and _owes_drift(self.machine):
+            source = self.changed({})
+            source.machine.catch_up()  # at the old rate
         copy = Run(config, self.input_spec, self.seed)
         copy.state.restore(source.state.snapshot())
-        copy.machine.stand(seconds)
-        copy._first_rows = dict(self._first_rows)
-        copy.origin = replace(self.origin, idle_us=self.origin.idle_us + round(seconds * 1e6))
-        if self.origin.own_code.rule and "training.rule" in settings:
-            changes["training.rule"] = config.training.rule
-        if seconds or any(not key.startswith(("rig.", "training.epochs")) for key in changes):
-            copy._tampered()
-            own_rule = None if "training.rule" in changes else self.origin.own_code.rule
-            copy.origin = replace(copy.origin, own_code=OwnCode(own_rule))
+        copy.history, copy._first_rows = self.history, self._first_rows
+        if changes := effects.changes_to_learning(changes):
+            _note(copy, past.Changed(changes))
+        if seconds:
+            copy.machine.stand(seconds)
+            _note(copy, past.Stood(self.machine.clock_us, copy.machine.clock_us))
+        if changes or seconds:
+            copy.state.forget_the_rule()
         return copy
-
-    def changed_for(
-        self,
-        use: Use,
-        settings: Mapping[str, Any],
-        *,
-        after: str | float = 0,
-        seed: int | None = None,
-    ) -> "Run":
-        """The machine to test or classify with. A setting that cannot act in that is refused."""
-        run = self.changed(settings) if settings else self
-        if settings:
-            use = use._replace(
-                waits=seconds_in(after) > 0,
-                pictures=self.input_spec.pictures,
-                classes=len(self.labels),
-            )
-            refuse_idle(run.config.differences(self.config), [run.config], use)
-        run = run.rebuilt(seed)
-        if seconds_in(after):
-            run = run.changed({}, after=after)
-        return run
-
-    def rebuilt(self, seed: int | None) -> "Run":
-        """The same shafts and wiring, with the parts, noise and drift of another seed."""
-        if seed is None or seed == self.seed:
-            return self
-        wired_by = self.seed if self.input_spec.wiring_seed is None else self.input_spec.wiring_seed
-        copy = Run(self.config, self.input_spec.model_copy(update={"wiring_seed": wired_by}), seed)
-        copy.origin = self.origin
-        copy.weights = self.machine.drifted_pots().shafts[:, : self.machine.size[1]]
-        return copy
-
-    def _tampered(self) -> None:
-        """The figures no longer describe this machine, and further training starts afresh."""
-        self.state.forget_the_rule()
-        self.origin = replace(self.origin, repeatable=False, measured=False)
-        self.train_accuracy = self.test_accuracy = self._breakdown = None
-
-    @property
-    def breakdown(self) -> Breakdown | None:
-        """The confusion table, wrong cards and drift for the report, if there were cards."""
-        if self._breakdown is None and (deck := self.origin.test_deck or self.origin.deck):
-            self._breakdown = self._break_down(deck)
-        return self._breakdown
-
-    def _break_down(self, deck: Deck, measured: Score | None = None) -> Breakdown:
-        return break_down(
-            self.machine,
-            deck,
-            self.input_spec.ink(deck, self.config),
-            lambda wait: self.test(deck, after=wait),
-            kind="training" if deck is self.origin.deck else self.origin.kind_of(deck),
-            measured=measured,
-        )
-
-    def report_data(self) -> ReportData:
-        spec = self.input_spec
-        return ReportData(
-            config=self.config,
-            state=self.state,
-            labels=self.labels,
-            pictures=spec.pictures,
-            columns=spec.columns,
-            train_accuracy=self.train_accuracy,
-            test_accuracy=self.test_accuracy,
-            **self.origin.as_reported(),
-        )
 
     def save(
         self,
@@ -337,40 +233,27 @@ class Run:
         `extras` are more files for the folder, each by its path within it.
         """
         place = dated_path("runs") if path is None else Path(path)
-        folder.create(place, self.record(), self.state.snapshot(), extras or {})
+        folder.create(place, *take_apart(self, self.breakdown), extras or {})
         if report:
-            from mark1.report.run_page import report_files  # only a report waits for its plots
-
-            add_files(place, lambda: report_files(self.report_data(), self.breakdown).items())
+            self.write_report(place)
         return place
 
-    def record(self, *, with_breakdown: bool = True) -> folder.Record:
-        """What run.json holds."""
-        return folder.Record(
-            seed=self.seed,
-            labels=self.input_spec.labels,
-            figures=self.figures(),
-            settings=self.config,
-            intake=self.input_spec.model_dump(exclude={"labels"}),
-            origin=self.origin.as_saved(),
-            review=self.breakdown if with_breakdown else None,
-        )
+    # A run can show itself, so these two methods are the only calls up into `report`.
+
+    def write_report(self, place: Location) -> bool:
+        """Put the report's page, plots and tables in a folder. Says whether all were written."""
+        from mark1.report.run_page import report_files
+
+        return add_files(Path(place), lambda: report_files(self).items())
 
     def _repr_html_(self) -> str:
         from mark1.report.run_page import notebook_view
 
-        return notebook_view(self.report_data())
+        return notebook_view(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The parts share arrays and are aligned in memory, so they are built anew, not copied.
-        kept = {
-            name: value for name, value in vars(self).items() if name not in ("machine", "state")
-        }
-        return Run, (self.config, self.input_spec, self.seed), (kept, self.state.snapshot())
-
-    def __setstate__(self, saved: tuple[dict[str, Any], dict[str, Array]]) -> None:
-        vars(self).update(saved[0])
-        self.state.restore(saved[1])
+        return put_together, take_apart(self, self._breakdown), {"history": self.history}
 
     def __repr__(self) -> str:
         units, pots = self.machine.size
@@ -379,12 +262,124 @@ class Run:
         )
 
 
+def take_apart(run: Run, breakdown: Breakdown | None = None) -> tuple[Record, dict[str, Array]]:
+    """The run as data. Its breakdown takes a while to work out, so a checkpoint goes without."""
+    record = Record(
+        seed=run.seed,
+        labels=run.input_spec.labels,
+        figures=run.figures(),
+        settings=run.config,
+        intake=run.input_spec.model_dump(exclude={"labels"}),
+        origin=run.history.saved_origin(),
+        past=run.history.past,
+        review=breakdown,
+    )
+    arrays = run.state.snapshot()
+    if run._first_rows is not None:
+        arrays["first_rows"] = run._first_rows
+    return record, arrays
+
+
+def put_together(record: Record, arrays: Mapping[str, Array]) -> Run:
+    run = Run(record.settings, InputSpec(labels=record.labels, **record.intake), record.seed)
+    run.state.restore(arrays)
+    run.history = past.History(record.origin, record.past)
+    run.train_accuracy = record.figures["train_accuracy"]
+    run.test_accuracy = record.figures["test_accuracy"]
+    run._breakdown, run._first_rows = record.review, arrays.get("first_rows")
+    return run
+
+
 def load(path: Location) -> Run:
     """Open a saved run."""
     with folder.opened(Path(path)) as (record, arrays):
-        run = Run(record.settings, InputSpec(labels=record.labels, **record.intake), record.seed)
-        run.state.restore(arrays)
-        run.origin, run._breakdown = Origin.from_saved(record.origin), record.review
-        run.train_accuracy = record.figures["train_accuracy"]
-        run.test_accuracy = record.figures["test_accuracy"]
-    return run
+        return put_together(record, arrays)
+
+
+def mount(run: Run, deck: Deck) -> MountedDeck:
+    """The deck, mounted before the run's machine."""
+    spec = run.input_spec
+    circuit = run.machine.mount(spec.ink(deck, run.config))
+    return MountedDeck(run.machine, circuit, spec.labels, spec.classes(deck), spec.unanswered(deck))
+
+
+def timeline(
+    run: Run,
+    mounted: MountedDeck,
+    *,
+    rule: OwnRule | None = None,
+    processes: Sequence["Process"] = (),
+    **options: Any,
+) -> "Timeline":
+    """Training as a simulation, to run or step. `options` are those of `Timeline`."""
+    from mark1.training.timeline import Timeline  # answering cards does not wait for SimPy
+
+    processes = [processes] if callable(processes) else list(processes)
+    trained = past.Trained(
+        own_rule=past.name_of_code(rule) if rule else None,
+        processes=tuple(map(past.name_of_code, processes)),
+        board_sums=bool(options.get("add_up")),
+    )
+    run.history.check_own_code(rule, processes)
+    if rule:
+        run.state.rule = as_rule(rule)
+    training = Timeline(run.state, mounted.circuit, mounted.classes, processes=processes, **options)
+    _note(run, trained)
+    return training
+
+
+def changed_for(
+    run: Run,
+    use: effects.Use,
+    settings: Mapping[str, Any],
+    *,
+    after: str | float = 0,
+    seed: int | None = None,
+) -> Run:
+    """The machine to test or classify with. A setting that cannot act in that is refused."""
+    waits = seconds_in(after) > 0
+    if settings:
+        run, before = run.changed(settings), run.config
+        use = use._replace(waits=waits, pictures=run.input_spec.pictures, classes=len(run.labels))
+        effects.refuse_idle(run.config.differences(before), [run.config], use)
+    run = rebuilt(run, seed)
+    return run.changed({}, after=after) if waits else run
+
+
+def rebuilt(run: Run, seed: int | None) -> Run:
+    """The same shafts and wiring, with the parts, noise and drift of another seed."""
+    if seed is None or seed == run.seed:
+        return run
+    spec = run.input_spec
+    if spec.wiring_seed is None:
+        spec = spec.model_copy(update={"wiring_seed": run.seed})
+    copy = Run(run.config, spec, seed)
+    copy.history = run.history
+    copy.weights = run.machine.drifted_pots().shafts[:, : run.machine.size[1]]
+    return copy
+
+
+def _note(run: Run, entry: past.Entry) -> None:
+    """Whatever is done to the machine, the figures from before no longer describe it."""
+    run.history = run.history.then(entry)
+    run.train_accuracy = run.test_accuracy = run._breakdown = None
+
+
+def _owes_drift(machine: Machine) -> bool:
+    return machine.drifted_pots().taps is not machine.pots.taps
+
+
+def _classifier(run: Run, add_up: AddUp | None = None) -> Classifier:
+    label = run.history.origin.label
+    return Classifier(run.machine, run.input_spec, run.config.optics, label, add_up)
+
+
+def _break_down(run: Run, deck: Deck, measured: Score | None = None) -> Breakdown:
+    return break_down(
+        run.machine,
+        deck,
+        run.input_spec.ink(deck, run.config),
+        lambda wait: run.test(deck, after=wait),
+        kind=run.history.kind_of(deck),
+        measured=measured,
+    )

@@ -1,6 +1,7 @@
 """Testing a machine on labelled cards."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +10,15 @@ import numpy as np
 from mark1.array import Array
 from mark1.cards import Deck
 from mark1.hardware.circuit import Circuit
-from mark1.hardware.inference import AddUp, examine
+from mark1.hardware.inference import AddUp, cell_signals, examine
 from mark1.hardware.machine import Machine
 from mark1.hardware.units import NO_ANSWER
-from mark1.rig.stand_in import if_measured
+from mark1.rig.errors import UnansweredError
+from mark1.runs.holding_out import CardKind
+
+_WAITS = ("1 hour", "1 day", "1 week")
+_MISSES_SHOWN = 24
+_CELLS_SHOWN = 128 * 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +103,80 @@ class MountedDeck:
         answers[self.blank] = NO_ANSWER
         return Score(self.labels, self.classes, answers)
 
+    def score_on_board(self, add_up: AddUp | None, stop: threading.Event) -> Score | None:
+        """None with no board, or if it is lost or stopped meanwhile."""
+        if add_up is None or stop.is_set():
+            return None
+        try:
+            return self.score(board_only(add_up, stop))
+        except UnansweredError:
+            return None
+
     def accuracy(self, add_up: AddUp | None, stop: threading.Event) -> float | None:
-        """The board's, if there is one. None if it is lost or stopped meanwhile."""
-        score = if_measured(self.score, add_up, stop) if add_up else self.score()
+        """The board's, if there is one."""
+        score = self.score_on_board(add_up, stop) if add_up else self.score()
         return score.accuracy if score else None
+
+
+def board_only(add_up: AddUp | None, stop: threading.Event | None = None) -> AddUp | None:
+    """`add_up` for figures that will be called a board's. It raises if the board is not there."""
+    if add_up is None:
+        return None
+
+    def checked(inputs: Array) -> Array:
+        sums = add_up(inputs)
+        if sums is None or (stop and stop.is_set()):
+            raise UnansweredError("The rig did not answer every card. Connect it, and try again.")
+        return sums
+
+    return checked
+
+
+@dataclass(frozen=True)
+class Miss:
+    """A card that was answered wrongly."""
+
+    name: str
+    label: str
+    answer: str | None
+    cells: list[float]
+    """The card as the retina saw it."""
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """A closer look at a machine's answers than their accuracy."""
+
+    cards: CardKind
+    confusion: list[list[int]]
+    unanswered: list[int]
+    misses: list[Miss]
+    """A few of each class."""
+    drift: dict[str, float]
+    """Accuracy now, and after standing for each time."""
+
+
+def break_down(
+    machine: Machine,
+    deck: Deck,
+    ink: Array,
+    score_after: Callable[[str], Score],
+    *,
+    kind: CardKind,
+    measured: Score | None = None,
+) -> Breakdown:
+    """A board's `measured` answers take the place of the simulated pots', which alone can drift."""
+    score, drift = measured or score_after("0"), {}
+    if not measured:
+        drift = {"now": score.accuracy} | {wait: score_after(wait).accuracy for wait in _WAITS}
+    shown = score.some_wrong(_MISSES_SHOWN)
+    misses = [
+        Miss(
+            name=deck.name(card),
+            label=score.labels[score.classes[card]],
+            answer=score.label_of(score.answers[card]),
+            cells=cells.astype(float).round(2).tolist() if len(cells) <= _CELLS_SHOWN else [],
+        )
+        for card, cells in zip(shown.tolist(), cell_signals(machine, ink[shown]), strict=True)
+    ]
+    return Breakdown(kind, score.confusion.tolist(), score.unanswered.tolist(), misses, drift)

@@ -2,26 +2,29 @@
 
 import logging
 import os
+import threading
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mark1.cards import Deck, read_decks, render_deck
 from mark1.cards.deck import Trained
-from mark1.cards.reading import as_deck
+from mark1.cards.reading import Location, as_deck
 from mark1.config import Config, as_typed, configure, shorthands
 from mark1.errors import InputError
+from mark1.output_folders import check_writable
 from mark1.runs.blanks import without_stray_blanks
-from mark1.runs.effects import Use, idle_settings
+from mark1.runs.checkpoints import Checkpoints
+from mark1.runs.effects import Use, changes_to_learning, idle_settings
 from mark1.runs.framing import settle_framing
+from mark1.runs.history import History, Origin, name_of_code
 from mark1.runs.holding_out import hold_out, share_in
-from mark1.runs.origin import Origin
+from mark1.runs.interrupts import stopped_by_ctrl_c
+from mark1.runs.migrations import same_pictures
 from mark1.runs.run import Run, check_seed, load
-from mark1.runs.same_cards import same_cards
 from mark1.training.own_rules import OwnRule
 
-Cards = Deck | str | os.PathLike[str] | None
+Cards = Deck | Location | None
 TestCards = Cards | float
 """A number is the share of each class to hold out."""
 
@@ -33,6 +36,12 @@ class Prepared(NamedTuple):
     deck: Deck
     test: Deck | None
 
+    def train_into(self, place: Path, **options: Any) -> Path:
+        """Train, and save the run in a new folder as it goes. Returns where it is in the end."""
+        checkpoints = Checkpoints(self.run, place)
+        self.run.train(self.deck, self.test, between_cards=checkpoints.write_if_due, **options)
+        return checkpoints.finish()
+
 
 def train(
     deck: Cards = None,
@@ -40,47 +49,59 @@ def train(
     test: TestCards = None,
     label: str | None = None,
     preset: str = "default",
-    config: str | os.PathLike[str] | None = None,
+    config: Location | None = None,
     settings: Mapping[str, Any] | None = None,
     epochs: int | None = None,
     rule: str | OwnRule | None = None,
     seed: int = 0,
+    out: Location | None = None,
     **options: Any,
 ) -> Run:
     """Train a new machine on a deck, a folder or a table, or else on the preset's rendered cards.
 
     Settings layer as `preset`, the TOML file `config`, `settings`, then `epochs` and `rule`.
     A `rule` may also be a function. `options`, such as `processes`, go to `Run.train`.
+    With `out`, the run is saved in that new folder as it trains, and its report at the end.
     """
     if callable(rule):
         options["rule"], rule = rule, None
     layered = configure(
         preset, config, {**(settings or {}), **shorthands(epochs=epochs, rule=rule)}
     )
-    ready = prepare_new(layered, seed, deck, test, label)
-    return ready.run.train(ready.deck, ready.test, **options)
+    return _train(prepare_new(layered, seed, deck, test, label), out, **options)
 
 
 def resume(
-    run: Run | str | os.PathLike[str],
+    run: Run | Location,
     deck: Cards = None,
     *,
     test: TestCards = None,
     epochs: int | None = None,
+    out: Location | None = None,
     **options: Any,
 ) -> Run:
     """A copy of `run`, or of the one in that folder, trained on to `epochs` on the same cards."""
     run = run if isinstance(run, Run) else load(run)
-    own = run.origin.own_code
-    if callable(options.get("rule")) and run.state.epochs and not own.has_rule(options["rule"]):
-        had = own.rule or run.config.training.rule
+    rule, own_rule = options.get("rule"), run.history.own_code.own_rule
+    if callable(rule) and run.state.epochs and name_of_code(rule) != own_rule:
         raise InputError(
-            f"A resumed run keeps its rule, and this one has {had}. "
-            "To go on with another, use run.train(deck, epochs=…, rule=…)."
+            f"A resumed run keeps its rule, and this one has {own_rule or run.config.training.rule}"
+            ". To go on with another, use run.train(deck, epochs=…, rule=…)."
         )
-    named = options.pop("rule") if isinstance(options.get("rule"), str) else None
+    named = options.pop("rule") if isinstance(rule, str) else None
     ready = prepare_resumed(run, shorthands(epochs=epochs, rule=named), deck, test)
-    return ready.run.train(ready.deck, ready.test, **options)
+    return _train(ready, out, **options)
+
+
+def _train(
+    ready: Prepared, out: Location | None, stop: threading.Event | None = None, **options: Any
+) -> Run:
+    if out is None:
+        return ready.run.train(ready.deck, ready.test, stop=stop, **options)
+    check_writable(Path(out))
+    with stopped_by_ctrl_c(stop) as stop:
+        ready.run.write_report(ready.train_into(Path(out), stop=stop, **options))
+    return ready.run
 
 
 def get_decks(
@@ -110,7 +131,7 @@ def prepare_new(
     config, choice = settle_framing(deck, config, seed, rendered=data is None)
     deck = without_stray_blanks(deck, config.optics)
     run, share = Run.start(deck, config, seed), share_in(test)
-    run.origin = Origin(
+    origin = Origin(
         rendered=data is None,
         data=None if data is None else deck.source,
         test=test_deck.source if test_deck and test is not None and not share else None,
@@ -118,9 +139,12 @@ def prepare_new(
         label=label,
         framing_choice=choice,
     )
-    renders = () if data is not None else ("train", "test") if test is None else ("train",)
+    run.history = History(origin)
+    renders: tuple[str, ...] = ()
+    if origin.rendered:
+        renders = ("train", "test") if test is None else ("train",)
     use = Use(True, renders=renders, pictures=deck.pictures, classes=len(deck.labels))
-    changed = [key for key in config.differences(configure(config.preset)) if key[:4] != "rig."]
+    changed = changes_to_learning(config.differences(configure(config.preset)))
     for remark in idle_settings(changed, [config], use):
         logging.getLogger("mark1").info(remark)
     return Prepared(run, deck, test_deck)
@@ -137,44 +161,61 @@ def prepare_resumed(
     seed: int | None = None,
 ) -> Prepared:
     """Cards that are not given are looked for where the run found them."""
-    origin, config = run.origin, run.config.changed(settings)
+    history, config = run.history, run.config.changed(settings)
     if preset not in (None, config.preset) or seed not in (None, run.seed):
         raise InputError(
             f"A resumed run keeps its preset ({config.preset}) and its seed ({run.seed}). "
             "Leave them out, or train a new run."
         )
-    for key in config.differences(run.config):
-        if not key.startswith(("rig.", "training.epochs")):
-            raise InputError(
-                f"A resumed run keeps its settings, and this one has {key}="
-                f"{as_typed(run.config.flat()[key])}. Leave the change out, or train a new run."
-            )
+    for key in changes_to_learning(config.differences(run.config)):
+        raise InputError(
+            f"A resumed run keeps its settings, and this one has {key}="
+            f"{as_typed(run.config.flat()[key])}. Leave the change out, or train a new run."
+        )
     if config.training.epochs < run.state.epochs:
         raise InputError(
             f"The run has done {run.state.epochs} epochs already. The epochs that you give are "
             "the total, so give more than that."
         )
     if share := share_in(test):
-        if origin.knows_its_cards and share != origin.held_share:
+        had_cards = history.knows_its_cards or history.origin.card_count is not None
+        if had_cards and share != history.origin.held_share:
             raise InputError("A resumed run cannot hold out other cards. Leave the share out.")
-        origin, test = replace(origin, held_share=share), None
-    origin = replace(origin, label=label or origin.label)
-    deck, test_deck = _decks_again(run, origin, data, test)
-    deck, found = without_stray_blanks(deck, config.optics), deck
+        history, test = history.with_origin(held_share=share), None
+    history = history.with_origin(label=label or history.origin.label)
+    found, test_deck = _decks_again(run, history, data, test)
+    deck = without_stray_blanks(found, config.optics)
     if not (same_cards(run, deck) or (found is not deck and same_cards(run, found))):
         raise InputError(
             f"The cards of {deck.source or 'this deck'} are not those that the run was trained on. "
             "Give the same cards, or train a new run."
         )
     copy = run.changed(settings)
-    named = test_deck.source if test_deck and (test is not None or not origin.held_share) else None
-    copy.origin = replace(origin, deck=deck, data=deck.source, test=named)
+    held_out = test is None and history.origin.held_share
+    named = test_deck.source if test_deck and not held_out else None
+    copy.history = history.with_origin(data=deck.source, test=named).with_decks(deck, test_deck)
     return Prepared(copy, deck, test_deck)
+
+
+def same_cards(run: Run, deck: Deck) -> bool:
+    """Whether these can be the cards that the run was trained on."""
+    history = run.history
+    if history.knows_its_cards:
+        return history.trained_on(deck)
+    if history.origin.card_count is None:
+        return True
+    if not deck.pictures or list(deck.labels) != run.labels:
+        return False
+    moved = 0.0
+    if run.train_accuracy is not None and not history.measured:
+        moved = run.test(deck).accuracy - run.train_accuracy
+    return same_pictures(history.origin, deck, moved)
 
 
 def cards_to_test(run: Run, data: TestCards, label: str | None, config: Config) -> Deck:
     """The cards that are named, or else rendered ones, or else those that the run was tested on."""
-    origin, label = run.origin, label or run.origin.label
+    origin = run.history.origin
+    label = label or origin.label
     if share_in(data):
         raise InputError(
             "The run is trained already, so no share can be held out. Name cards that it has not "
@@ -184,8 +225,8 @@ def cards_to_test(run: Run, data: TestCards, label: str | None, config: Config) 
         return as_deck(data, label, run.input_spec, test=True)
     if origin.rendered:
         return render_deck(config.cards, run.seed, unseen=True)
-    if origin.test_deck:
-        return origin.test_deck
+    if run.history.test_deck:
+        return run.history.test_deck
     if origin.test:
         return as_deck(
             _where_it_was(origin.test, "tested on", "DATA"), label, run.input_spec, test=True
@@ -198,16 +239,16 @@ def cards_to_test(run: Run, data: TestCards, label: str | None, config: Config) 
 
 
 def _decks_again(
-    run: Run, origin: Origin, data: Cards, test: TestCards
+    run: Run, history: History, data: Cards, test: TestCards
 ) -> tuple[Deck, Deck | None]:
-    label = origin.label
+    origin, label = history.origin, history.origin.label
     if test is None:
-        test = origin.test_deck or (
-            origin.test and _where_it_was(origin.test, "tested on", "--test")
-        )
+        test = history.test_deck
+    if test is None and origin.test:
+        test = _where_it_was(origin.test, "tested on", "--test")
     if data is None and not origin.rendered:
-        data = origin.deck or _where_it_was(origin.data, "trained on", "DATA")
-    if not origin.held_share or (data is not None and data is origin.deck):
+        data = history.deck or _where_it_was(origin.data, "trained on", "DATA")
+    if not origin.held_share or (data is not None and data is history.deck):
         return get_decks(run.config, run.seed, data, test, label, run.input_spec)
     deck, held = get_decks(run.config, run.seed, data, origin.held_share, label, run.input_spec)
     return deck, held if test is None else as_deck(test, label, run.input_spec, test=True)

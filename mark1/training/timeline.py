@@ -173,8 +173,8 @@ class Timeline:
         compiled(expose)(retina, plugboard, rows[card], units.inputs)
         self._emit(events.Exposed, name, label, inputs.copy())
         yield from pause()
-        if self._measure:
-            units.sums[:] = self._measure(inputs.copy())
+        if self._measure and (sums := self._measure(inputs.copy())) is not None:
+            units.sums[:] = sums
         else:
             compiled(add_up)(units, pots.taps)
         self._emit(events.Summed, units.sums.copy())

@@ -70,9 +70,9 @@ def test_a_report_names_the_damage_and_the_hand(room, runs):
 
 def test_the_test_cards_of_a_run_with_an_unknown_past_are_not_called_unseen(room, runs):
     run = mark1.train(settings=FEW_CARDS, epochs=1)
-    run.weights = run.weights * 0.5
-    run.save(runs / "turned", report=False)
-    assert "of test cards right" in room.do("open_run", name="turned")
+    run.train(mark1.render_deck(run.config.cards, 0, unseen=True), epochs=2)
+    run.save(runs / "taught", report=False)
+    assert "of test cards right" in room.do("open_run", name="taught")
 
 
 def test_no_name_leads_out_of_the_folder_of_runs_and_no_run_is_replaced(room, runs):

@@ -18,18 +18,18 @@ SMALL = {"cards": {"count": 5, "test_count": 5}, "training.epochs": 1}
 )
 def test_a_summary_says_what_the_optics_did(preset, framing, said, unlike_the_real_one):
     run = mark1.train(preset=preset, settings={**SMALL, "optics.framing": framing})
-    words = summary(run.report_data())
+    words = summary(run)
     assert said in words
     assert ("real machine had nothing of the kind" in words) == unlike_the_real_one
 
 
 def test_a_framing_that_was_changed_since_its_choice_is_the_one_that_is_named():
     run = mark1.train(mark1.render_deck(mark1.configure(settings=SMALL).cards, 0), epochs=1)
-    assert "In trials" in summary(run.report_data())
-    words = summary(run.changed({"optics.framing": "none"}).report_data())
+    assert "In trials" in summary(run)
+    words = summary(run.changed({"optics.framing": "none"}))
     assert "where it is" in words and "In trials" not in words
 
 
 def test_a_table_has_no_optics_to_speak_of():
     run = mark1.train(mark1.Deck.from_arrays([[0], [1]], [0, 1]), epochs=1)
-    assert "framing" not in summary(run.report_data())
+    assert "framing" not in summary(run)

@@ -1,6 +1,5 @@
 """A fault is named whenever it happens, and a board is given no figure that is not its own."""
 
-import json
 from itertools import count
 from pathlib import Path
 
@@ -144,7 +143,7 @@ def test_a_run_that_lost_its_board_is_not_measured(monkeypatch, lost_at, stops):
         run.train(deck, test, listeners=[follower], add_up=follower.add_up, stop=stop)
         with pytest.raises(RigError, match="did not answer every card"):
             run.test(test, add_up=follower.add_up)
-    assert (bool(follower.lost), run.origin.measured) == (True, False)
+    assert (bool(follower.lost), run.history.measured) == (True, False)
     assert (run.train_accuracy, run.test_accuracy) == (
         run.test(deck).accuracy,
         run.test(test).accuracy,
@@ -154,7 +153,7 @@ def test_a_run_that_lost_its_board_is_not_measured(monkeypatch, lost_at, stops):
 
 def test_a_run_unplugged_in_its_closing_test_is_measured_once_it_is_resumed(cli, monkeypatch):
     def measured(folder):
-        return json.loads(Path(folder, "run.json").read_text("utf-8"))["origin"]["measured"]
+        return mark1.load(folder).history.measured
 
     with virtual_rig() as rig, monkeypatch.context() as patch:
         before_call(patch, "add_up", {170: rig.close})
@@ -173,9 +172,9 @@ def test_every_figure_of_a_measured_run_is_the_boards():
         run.config = run.config.changed({"training.epochs": 4})
         run.weights = np.where(np.arange(26) < 24, run.weights, 0)
         train_on(rig, run, deck, test, measure=True)
-    assert run.origin.measured
+    assert run.history.measured
     assert np.trace(run.breakdown.confusion) / 20 == run.test_accuracy < 0.8
     assert run.curve[-1].test_accuracy < 0.8
     assert run.breakdown.drift == {}
     run.weights = run.weights * 0
-    assert not run.origin.measured
+    assert not run.history.measured

@@ -32,8 +32,10 @@ def test_a_saved_run_opens_whole_and_resumes_as_if_unbroken(run, saved):
         run.figures(),
         run.breakdown,
     )
-    unbroken = mark1.train(run.origin.deck, preset="worn", rule="averaged", epochs=4)
-    assert np.array_equal(mark1.resume(opened, run.origin.deck, epochs=4).weights, unbroken.weights)
+    unbroken = mark1.train(run.history.deck, preset="worn", rule="averaged", epochs=4)
+    assert np.array_equal(
+        mark1.resume(opened, run.history.deck, epochs=4).weights, unbroken.weights
+    )
 
 
 def test_resuming_on_other_cards_is_refused(saved):
@@ -96,7 +98,7 @@ def test_the_report_is_one_file_with_its_plots_beside_it(run, saved):
     page = (saved / "report.html").read_text("utf-8")
     assert page.count('src="') == page.count('src="data:') == 2 + len(run.breakdown.misses) > 2
     assert page.count('href="') == page.count('href="data:')
-    assert f"{run.test(run.origin.deck, after='1w').accuracy:.1%}" in page
+    assert f"{run.test(run.history.deck, after='1w').accuracy:.1%}" in page
     for name in ("pots", "curve"):
         assert (saved / f"{name}.png").read_bytes().startswith(b"\x89PNG")
         assert b"<svg" in (saved / f"{name}.svg").read_bytes()

@@ -43,8 +43,8 @@ def test_left_is_told_from_right_with_no_setting(tmp_path, caplog):
     deck, unseen = (deck_of(mark, ("left", "right"), 30, seed) for seed in (0, 1))
     run = mark1.load(mark1.train(deck).save(tmp_path / "run", report=False))
     assert run.config.optics.framing == "none" and run.test(unseen).accuracy >= 0.95
-    assert "framing is none" in caplog.text and "framing is none" in summary(run.report_data())
-    assert "optics.framing=none" in command(run.report_data())
+    assert "framing is none" in caplog.text and "framing is none" in summary(run)
+    assert "optics.framing=none" in command(run)
 
 
 def test_a_framing_that_is_given_is_kept_though_it_is_the_presets(tmp_path):
@@ -53,7 +53,7 @@ def test_a_framing_that_is_given_is_kept_though_it_is_the_presets(tmp_path):
     for given in ({"settings": {"optics.framing": "fit"}}, {"config": file}):
         run = mark1.train(deck, **given)
         assert run.config.optics.framing == "fit"
-        assert "optics.framing=fit" in command(run.report_data())
+        assert "optics.framing=fit" in command(run)
 
 
 def test_the_camera_sees_what_is_not_a_drawing(tmp_path):

@@ -92,7 +92,7 @@ def test_a_test_says_how_many_of_a_deck_were_not_held_out(cli):
 def test_rows_that_were_learned_in_batches_are_not_called_unseen():
     deck = noisy_deck()
     run = mark1.Run.start(deck, mark1.configure()).train_batch(deck)
-    assert run.train(deck[:30], deck[30:], epochs=2).report_data().tested_on == "test"
+    assert run.train(deck[:30], deck[30:], epochs=2).history.tested_on == "test"
 
 
 def test_a_run_that_has_had_no_cards_yet_may_hold_some_out():

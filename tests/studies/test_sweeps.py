@@ -15,6 +15,7 @@ from distributed import Client, LocalCluster
 import mark1
 from mark1.runs.holding_out import hold_out
 from mark1.studies.sweeps import trials
+from mark1.studies.sweeps.format_1 import as_in_format_1
 from mark1.studies.sweeps.results import Sweep
 from tests.decks import SHAPES, noisy_deck
 
@@ -241,3 +242,8 @@ def test_given_weights_are_not_tested_on_one_deck_when_two_are_named():
     run = mark1.train(noisy_deck(), epochs=1)
     with pytest.raises(mark1.InputError, match="Leave out --test"):
         mark1.sweep(noisy_deck(seed=1), test=noisy_deck(seed=2), run=run, jobs=1)
+
+
+def test_a_released_sweep_of_the_sketchpad_keeps_the_preset_as_it_was():
+    config = as_in_format_1(mark1.configure("sketchpad", settings={"training.margin": 50}))
+    assert (config.optics.framing, config.cards.thick, config.training.margin) == ("even", 0, 50)

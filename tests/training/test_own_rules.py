@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import mark1
+from mark1.runs.run import mount, timeline
 from mark1.sklearn import Mark1Classifier
 from mark1.training.rules import RULES
 from tests.decks import noisy_deck
@@ -86,5 +87,5 @@ def test_no_rule_changes_the_inputs(rule):
     deck = mark1.Deck.from_arrays([[3.0, 5.0]] * 2, [0, 1])
     run = mark1.Run.start(deck, mark1.configure("ideal", settings={"training.hand_error": 1}))
     run = run.changed({"training.rule": rule})
-    run.timeline(run.mount(deck), epochs=1).run()
+    timeline(run, mount(run, deck), epochs=1).run()
     assert run.machine.units.inputs[:3].tolist() == [3, 5, 1]

@@ -74,7 +74,7 @@ def _exposed(card: Card, session: Session) -> str:
 def _summed(card: Card, session: Session) -> str:
     assert card.sums is not None
     run, sums = session.run, list(map(signed, card.sums))
-    named = [" ".join(pair) for pair in zip(unit_names(run.report_data()), sums, strict=True)]
+    named = [" ".join(pair) for pair in zip(unit_names(run), sums, strict=True)]
     named = named[::-1] if run.machine.units.binary else named  # as the panel shows them
     if session.knows_nothing:
         result = ". Every pot is at zero, so they show only the circuit's own small errors"
@@ -139,7 +139,7 @@ def _turned(card: Card, session: Session) -> str:
 def _ways(drive: Array, run: Run) -> str:
     if len(drive) == 1:
         return "up" if drive[0] > 0 else "down"
-    names, ways = np.array(unit_names(run.report_data())), []
+    names, ways = np.array(unit_names(run)), []
     for way, chosen in (("up", names[drive > 0]), ("down", names[drive < 0])):
         if len(chosen):
             units = " and ".join(f"“{name}”" for name in chosen)

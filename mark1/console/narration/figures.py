@@ -17,7 +17,7 @@ def signed(steps: float) -> str:
 def scored_cards(session: Session) -> str:
     if not session.unseen:
         return "our examples"
-    return "test cards" if session.run.origin.other_decks else "unseen cards"
+    return f"{session.run.history.new_cards} cards"
 
 
 def score(session: Session, verb: str = "gets") -> str:

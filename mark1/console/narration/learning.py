@@ -3,6 +3,8 @@
 from mark1.console.narration.figures import joined, score
 from mark1.console.session import Session
 from mark1.durations import in_words
+from mark1.report.wording import learning_seconds
+from mark1.runs.framing import framing_in_words
 from mark1.text import counted
 
 
@@ -108,11 +110,11 @@ def _noise_tips_sums(session: Session) -> bool:
 def _in_closing(session: Session) -> str:
     """How the examples were looked at or, with rendered cards, how long the training took."""
     if not session.setup.own:
-        taken = in_words(session.run.report_data().learning_s)
+        taken = in_words(learning_seconds(session.run))
         return f"The real machine would have taken {taken}. Now draw one of your own."
-    chosen, blanks = session.run.origin.framing_choice, session.blanks_left_out
+    choice, blanks = session.run.history.origin.framing_choice, session.blanks_left_out
     return joined(
-        chosen.partition(". ")[0] + "." if chosen else "",
+        framing_in_words(choice.framing) if choice else "",
         f"That needed a new machine, and “{session.replaces}” is kept." if session.replaces else "",
         f"It leaves out {counted(blanks, 'blank example')}." if blanks else "",
     )

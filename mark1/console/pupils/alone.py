@@ -9,7 +9,7 @@ from typing import Any
 from mark1.console.channel import Channel
 from mark1.console.classroom import Classroom, ConsolePlan
 from mark1.console.examples import Picture
-from mark1.console.history import UNREADABLE, History
+from mark1.console.history import UNREADABLE, UndoList
 from mark1.console.orders import cards, classes, damage, knobs, machines, obey, training
 from mark1.console.pupils import limits
 from mark1.console.pupils.pictures import small_picture
@@ -62,7 +62,7 @@ class OwnMachine:
         """As last written, for the teacher. None if the pupil has never opened it."""
         if folder.is_dir():
             with closing(Store(folder)) as store, suppress(InputError, *UNREADABLE):
-                self.contents = History.read(store.read())[0].present
+                self.contents = UndoList.read(store.read())[0].present
 
     @property
     def in_memory(self) -> bool:

@@ -136,7 +136,7 @@ def _row(device: Device) -> dict[str, Any]:
 @lru_cache(2 * MOST_DEVICES)
 def _score(machine: StoredMachine) -> dict[str, str]:
     record = machine.read_record()
-    cards = "own cards" if record.notes.class_ids else f"{len(record.input_spec.labels)} classes"
+    cards = "own cards" if record.notes.class_ids else f"{record.classes} classes"
     return {"score": percent(record.accuracy), "on": f"{cards}, {counted(record.epochs, 'epoch')}"}
 
 

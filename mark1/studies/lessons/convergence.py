@@ -11,7 +11,7 @@ from mark1.array import Array
 from mark1.cards import Deck
 from mark1.config import Config, configure
 from mark1.report.figures import Plot, plot
-from mark1.runs.run import Run
+from mark1.runs.run import Run, mount, timeline
 from mark1.studies.lessons.common.charts import FIRST_SIZE, GREY, key
 from mark1.studies.lessons.common.plane import bare, draw_boundary, draw_points
 from mark1.studies.lessons.common.points import (
@@ -74,7 +74,7 @@ def _learn(config: Config, deck: Deck, seed: int, bound: float, bias_input: floa
         if run.state.corrections > bound:
             stop.set()
 
-    run.timeline(run.mount(deck), epochs=config.training.epochs, on_epoch=watch, stop=stop).run()
+    timeline(run, mount(run, deck), epochs=config.training.epochs, on_epoch=watch, stop=stop).run()
     return run
 
 

@@ -15,7 +15,6 @@ from mark1.config import Config, configure
 from mark1.errors import InputError
 from mark1.hardware.chance import stream
 from mark1.report.figures import Plot, plot
-from mark1.report.run_data import ReportData
 from mark1.report.run_plots import on_a_grid, pot_banks
 from mark1.report.tables import confusion_table
 from mark1.report.wording import optics
@@ -124,7 +123,7 @@ def measure(
         mixed_up=list(zip(score.classes[wrong], score.answers[wrong], strict=True)),
         unanswered=score.unanswered,
     )
-    return figures, findings(figures, run.report_data(), shown, rendered=data is None)
+    return figures, findings(figures, run, shown, rendered=data is None)
 
 
 def split_deck(deck: Deck, seed: int) -> tuple[Deck, Deck]:
@@ -168,7 +167,7 @@ class Shown(NamedTuple):
     unanswered: Any
 
 
-def findings(figures: Figures, run: ReportData, shown: Shown, rendered: bool) -> Findings:
+def findings(figures: Figures, run: Run, shown: Shown, rendered: bool) -> Findings:
     machine, training = run.state.machine, run.config.training
     pictured, pots = machine.shape[0] > 1, machine.size[1]
     gridded = on_a_grid(run)

@@ -7,12 +7,29 @@ matched by their settings and seeds instead, and a few are done again to see tha
 import math
 from collections.abc import Mapping
 
+from mark1.config import Config, configure
+from mark1.runs.migrations import CARDS_OF_FORMAT_1
 from mark1.studies.sweeps.plan import Plan
 from mark1.studies.sweeps.trials import Row, digest
 
 _REPEATED = 8
 _AGREEMENT = {"epochs": 0.1, "machine_seconds": 0.05, "corrections": 0.2}
 """As shares. The last bits of a card can change the course of one run, but hardly that of many."""
+_SKETCHPAD = {
+    "cards": {"by_hand": 0.7, "wobble": 1.2, "smallest": 0.5},
+    "optics": {"framing": "even", "zoom": 0.8},
+    "training": {"margin": 200, "step": 3},
+}
+
+
+def as_in_format_1(config: Config) -> Config:
+    """The settings that today give what these gave in the first release."""
+    signals = {"signals": "one_factor"} if config.retina.signals == "scaled" else {}
+    if config.preset == "sketchpad":
+        given = config.differences(configure("sketchpad"))
+        config = config.changed(_SKETCHPAD).changed(given)
+    optics = {"framing": config.optics.framing}  # it was never open to choice
+    return config.changed({"cards": CARDS_OF_FORMAT_1, "optics": optics, "retina": signals})
 
 
 def is_format_1(rows: Mapping[str, Row]) -> bool:

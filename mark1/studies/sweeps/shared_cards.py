@@ -14,7 +14,7 @@ from mark1.errors import InputError
 from mark1.runs.blanks import without_stray_blanks
 from mark1.runs.effects import Use
 from mark1.runs.framing import settle_framing
-from mark1.runs.holding_out import count_seen, hold_out, share_in
+from mark1.runs.holding_out import CardKind, hold_out, kind_of_cards, share_in
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run, load
 from mark1.runs.start import Cards, TestCards, cards_to_test, get_decks
@@ -106,25 +106,30 @@ class SharedCards:
         deck, test, _ = self.read(config)[0]
         first = deck or test
         assert first
-        own = self._data is not None or (self._given and not self._given.origin.rendered)
-        rendered = [] if own else [*["train"] * bool(deck), *["test"] * (self._test is None)]
+        own = self._data is not None or (self._given and not self._given.history.origin.rendered)
+        rendered = {"train": bool(deck), "test": self._test is None}
         return Use(
-            bool(deck), True, waits, tuple(rendered), False, first.pictures, len(first.labels)
+            trains=bool(deck),
+            waits=waits,
+            renders=tuple(name for name in rendered if rendered[name] and not own),
+            pictures=first.pictures,
+            classes=len(first.labels),
         )
 
-    def kind(self, config: Config) -> str:
-        """What the cards that give the accuracy may be called: unseen, training, or else test."""
+    def kind(self, config: Config) -> CardKind:
+        """What the cards that give the accuracy may be called."""
         deck, test, share = self.read(config)[0]
         if deck and share:
             deck, test = hold_out(deck, share, 0)
-        if self._given and test:
-            origin, own = self._given.origin, self._data is None and self._test is None
-            if own and origin.rendered and not origin.other_decks:
-                return "unseen"
-            return origin.kind_of(None if own and not origin.test_deck else test)
-        if not (deck and test) or (seen := count_seen(deck, test)) == len(test):
+        if not test:
             return "training"
-        return "test" if seen else "unseen"
+        if deck:
+            return kind_of_cards(deck, test)
+        assert self._given
+        history = self._given.history
+        if self._data is not None or self._test is not None:
+            return history.kind_of(test)
+        return history.new_cards if history.origin.rendered else history.tested_on
 
     def _get(self, config: Config) -> Decks:
         if self._given:

@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mark1.runs.formats import as_in_format_1
 from mark1.runs.run import Run
 from mark1.runs.start import Cards, TestCards
-from mark1.studies.sweeps.format_1 import adopt, is_format_1
+from mark1.studies.sweeps.format_1 import adopt, as_in_format_1, is_format_1
 from mark1.studies.sweeps.ledger import Ledger
 from mark1.studies.sweeps.plan import Plan
 from mark1.studies.sweeps.results import Sweep

@@ -11,7 +11,7 @@ from mark1.cards import Deck
 from mark1.config import Config
 from mark1.errors import Mark1Error
 from mark1.runs.holding_out import hold_out
-from mark1.runs.run import Run
+from mark1.runs.run import Run, rebuilt
 
 Row = dict[str, Any]
 
@@ -61,7 +61,7 @@ class Workload:
             if self.with_records and not (self.given or trial.later):
                 row["records"] = _records(run)
             if self.given or trial.later:
-                run = run.changed(trial.later or {}).rebuilt(trial.seed)
+                run = rebuilt(run.changed(trial.later or {}), trial.seed)
                 row |= {"train_accuracy": None, "test_accuracy": run.test(deck).accuracy}
                 row["pots_at_limit"] = run.figures()["pots_at_limit"]
             if trial.after:

@@ -1,5 +1,6 @@
 """No run is lost: not to a signal, a kill, a full disk or a virus scanner."""
 
+import json
 import os
 import pty
 import resource
@@ -15,13 +16,16 @@ import pytest
 
 import mark1
 from mark1 import output_folders
-from mark1.runs import folder, keeping
+from mark1.runs import checkpoints, folder
 from tests.decks import SHAPES, noisy_deck
 
 ENDLESS = ("train", SHAPES, "--epochs=100000000", "--out=cut")
-HASTY = (
-    "from mark1.runs import keeping; keeping.CHECKPOINT_S = 0; from mark1.cli import main; main()"
-)
+HASTY = """
+from mark1.cli import main
+from mark1.runs import checkpoints
+checkpoints.EVERY_S = 0
+main()
+"""
 
 
 def start(*words, on_hangup=signal.SIG_DFL, **options):
@@ -34,6 +38,17 @@ def start(*words, on_hangup=signal.SIG_DFL, **options):
     return child
 
 
+def wait_for_more_epochs(child):
+    """Returns early if the command ends."""
+    first = epochs_saved()
+    while child.poll() is None and epochs_saved() < first + 3:
+        time.sleep(0.02)
+
+
+def epochs_saved():
+    return json.loads(Path("cut/run.json").read_bytes())["figures"]["epochs"]
+
+
 def assert_resumes_as_if_unbroken(cli):
     epochs = mark1.load("cut").state.epochs + 2
     assert cli("train", "--resume=cut", "--epochs", epochs, "--out=whole").status == 0
@@ -44,7 +59,7 @@ def assert_resumes_as_if_unbroken(cli):
 @pytest.mark.parametrize(("ending", "status"), [(signal.SIGTERM, 130), (signal.SIGKILL, -9)])
 def test_a_run_that_is_ended_or_killed_resumes(cli, ending, status):
     with start(*ENDLESS) as child:
-        time.sleep(0.3)
+        wait_for_more_epochs(child)
         child.send_signal(ending)
     assert child.returncode == status
     assert Path("cut/report.html").exists() == (ending == signal.SIGTERM)
@@ -64,7 +79,7 @@ def test_a_run_is_saved_when_its_terminal_is_closed(cli):
 def test_a_run_under_nohup_outlives_its_terminal(cli):
     with start(*ENDLESS, on_hangup=signal.SIG_IGN) as child:
         child.send_signal(signal.SIGHUP)
-        time.sleep(0.5)
+        wait_for_more_epochs(child)
         assert child.poll() is None
         child.kill()
 
@@ -78,11 +93,12 @@ def test_a_checkpoint_that_is_cut_short_leaves_a_whole_run(tmp_path, monkeypatch
 
     deck, calls = noisy_deck(), count()
     run = mark1.train(deck, epochs=1)
-    (keeper := keeping.Keeper(run, tmp_path / "run")).finish()
+    saver = checkpoints.Checkpoints(run, tmp_path / "run")
+    saver.finish()
     run.train(deck, epochs=2)
     monkeypatch.setattr(folder, "replace_file", replace_some)
     with pytest.raises(KeyboardInterrupt):
-        keeper.finish()
+        saver.finish()
     assert mark1.load(tmp_path / "run").state.epochs == (2 if written == 2 else 1)
 
 
@@ -125,11 +141,14 @@ def test_a_run_that_a_virus_scanner_holds_is_saved_all_the_same(tmp_path, monkey
 
 def test_a_run_whose_place_is_taken_or_gone_is_saved_elsewhere(tmp_path, monkeypatch):
     run = mark1.train(noisy_deck(), epochs=1)
-    monkeypatch.setattr(keeping.tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(checkpoints.tempfile, "tempdir", str(tmp_path))
     run.save(tmp_path / "taken", report=False)
     (tmp_path / "file").touch()
-    assert keeping.Keeper(run, tmp_path / "taken").finish().name == "taken-2"
-    assert mark1.load(keeping.Keeper(run, tmp_path / "file" / "run").finish()).state.epochs == 1
+    assert checkpoints.Checkpoints(run, tmp_path / "taken").finish().name == "taken-2"
+    assert (
+        mark1.load(checkpoints.Checkpoints(run, tmp_path / "file" / "run").finish()).state.epochs
+        == 1
+    )
 
 
 def test_drafts_that_a_kill_left_are_cleared_away_but_not_one_in_use(tmp_path):
@@ -150,3 +169,25 @@ def test_a_checkpoint_is_tested_on_the_cards_that_were_held_out(cli):
     run.train_accuracy = run.test_accuracy = None  # as they are until training ends
     run.save("cut", report=False)
     assert cli("test", "cut", "--json").json["count"] == 18
+
+
+def test_training_in_python_writes_checkpoints_and_then_the_report(tmp_path, monkeypatch):
+    def look(ended):
+        on_disk.append(mark1.load(out).state.epochs)
+
+    monkeypatch.setattr(checkpoints, "EVERY_S", 0)
+    out, on_disk = tmp_path / "run", []
+    run = mark1.train(noisy_deck(), epochs=3, out=out, on_epoch=look)
+    assert on_disk == [0, 1, 2]
+    assert mark1.load(out).figures() == run.figures()
+    assert (out / "report.html").exists()
+    with pytest.raises(mark1.InputError, match="never replaced"):
+        mark1.resume(run, epochs=4, out=out)
+
+
+def test_ctrl_c_in_python_saves_the_run_before_it_is_raised(tmp_path):
+    deck, out = noisy_deck(), tmp_path / "run"
+    with pytest.raises(KeyboardInterrupt):
+        mark1.train(deck, out=out, on_epoch=lambda _: os.kill(os.getpid(), signal.SIGINT))
+    assert mark1.load(out).state.epochs == 1
+    assert np.array_equal(mark1.resume(out, deck).weights, mark1.train(deck).weights)
