@@ -134,9 +134,8 @@ def read_contents(keys: list[str], files: Mapping[str, bytes]) -> list[Contents]
     """The `Contents` with these keys. What they share is read once."""
     picture = cache(lambda key: Picture(key, files[key]))
     taught = cache(lambda key: tuple((picture(p), label) for p, label in json.loads(files[key])))
-    machine = cache(
-        lambda key, cards: StoredMachine(key, upgraded_machine(files[key]), taught(cards))
-    )
+    content = cache(lambda key: upgraded_machine(files[key]))
+    machine = cache(lambda key, cards: StoredMachine(key, content(key), taught(cards)))
     return [
         Contents(
             tuple(

@@ -3,6 +3,7 @@
 import base64
 import shutil
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -193,3 +194,19 @@ def test_pictures_past_the_limits_are_refused(room, monkeypatch):
     monkeypatch.setattr(examples, "MOST_EXAMPLES", 1)
     with pytest.raises(InputError, match="holds up to 1 examples"):
         room.collect_two()
+
+
+def test_a_released_workspace_opens_whole_and_can_still_be_undone(open_room, runs):
+    # The figures are those that the release gave. Its workspace is never written anew.
+    shutil.copytree(Path(__file__).parent / "workspace-1", runs / "console")
+    for _ in "as it was saved", "as it is saved again":
+        room = open_room()
+        assert room.names() == ["7A", "sketchpad, our own"]
+        room.do("choose_machine", name="sketchpad, our own")
+        assert (room.counts(), abs(room.session.run.weights).sum()) == ([1, 1], 2169)
+        room.do("choose_machine", name="7A")
+        assert (abs(room.session.run.weights).sum(), room.session.accuracy()) == (37807, 113 / 120)
+        assert "Photocells pulled out: 100 of 400" in room.session.run.history.remarks[0]
+    while room.history.to_undo:
+        room.do("undo")
+    assert room.session.knows_nothing
