@@ -128,4 +128,5 @@ def _clear_abandoned_drafts(parent: Path) -> None:
         with suppress(OSError):
             written = max(each.lstat().st_mtime for each in (draft, *draft.rglob("*")))
             if time.time() - written > _ABANDONED_S:
-                shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
+                remove = shutil.rmtree if draft.is_dir() else os.unlink
+                remove(draft)

@@ -60,7 +60,7 @@ class Mark1Classifier(ClassifierMixin, BaseEstimator):
 
     def set_params(self, **params: Any) -> Self:
         """As in scikit-learn, and `pots__levels=15` changes that one of the `settings`."""
-        keys = {name: key for name in params if "." in (key := name.replace("__", "."))}
+        keys = {name: name.replace("__", ".") for name in params if "__" in name or "." in name}
         super().set_params(**{name: value for name, value in params.items() if name not in keys})
         if keys:
             self.settings = {**(self.settings or {}), **{keys[name]: params[name] for name in keys}}
@@ -93,7 +93,8 @@ class Mark1Classifier(ClassifierMixin, BaseEstimator):
         names = np.unique(classes) if classes is not None else self.classes_
         if not first and not np.array_equal(names, self.classes_):
             raise InputError(f"classes={classes!r} is not as on the first call: {self.classes_!r}.")
-        if len(unknown := np.setdiff1d(labels, names)):
+        unknown = np.setdiff1d(labels, names)
+        if len(unknown):
             raise InputError(f"y holds {unknown!r}, which are not in classes {names!r}.")
         deck = _deck(rows, names, np.searchsorted(names, labels))
         run = self._start(deck) if first else self._updated(self.run_)

@@ -10,7 +10,8 @@ from mark1.array import Array
 
 def half_interval(samples: Array) -> Array:
     """Half the width of the 95% confidence interval of the mean along the first axis."""
-    if (freedom := len(samples) - 1) < 1:
+    freedom = len(samples) - 1
+    if freedom < 1:
         return np.zeros(samples.shape[1:])
     students_t = stdtrit(freedom, 0.975)
     return students_t * samples.std(axis=0, ddof=1) / math.sqrt(len(samples))

@@ -18,9 +18,11 @@ def answers_blanks(deck: Deck, optics: OpticsSettings) -> bool:
 
 def stray_blanks(deck: Deck, optics: OpticsSettings) -> Array:
     """Which cards are blank in a class of drawings."""
-    if optics.framing == "camera" or not (blank := deck.blank).any():
+    blank = deck.blank
+    if optics.framing == "camera" or not blank.any():
         return np.zeros(len(deck), np.bool_)
-    if (empty := _empty_classes(deck)).sum() > 1:
+    empty = _empty_classes(deck)
+    if empty.sum() > 1:
         first, second, *_ = np.array(deck.labels)[empty].tolist()
         raise InputError(
             f"No drawing was found on most cards of {first!r} and of {second!r}, so they cannot "
@@ -31,8 +33,10 @@ def stray_blanks(deck: Deck, optics: OpticsSettings) -> Array:
 
 def without_stray_blanks(deck: Deck, optics: OpticsSettings) -> Deck:
     """The cards that can teach something. The others are named."""
-    if not len(strays := np.flatnonzero(stray := stray_blanks(deck, optics))):
+    stray = stray_blanks(deck, optics)
+    if not stray.any():
         return deck
+    strays = np.flatnonzero(stray)
     more = f" and {len(strays) - _NAMED:,} more" if len(strays) > _NAMED else ""
     names = ", ".join(map(deck.name, strays[:_NAMED].tolist()))
     logging.getLogger("mark1").warning("Left out, because blank: %s%s.", names, more)
@@ -40,7 +44,6 @@ def without_stray_blanks(deck: Deck, optics: OpticsSettings) -> Deck:
 
 
 def _empty_classes(deck: Deck) -> Array:
-    classes = len(deck.labels)
-    return 2 * np.bincount(deck.classes, deck.blank, classes) > np.bincount(
-        deck.classes, None, classes
-    )
+    cards = np.bincount(deck.classes, minlength=len(deck.labels))
+    blanks = np.bincount(deck.classes[deck.blank], minlength=len(deck.labels))
+    return blanks > cards / 2

@@ -116,7 +116,8 @@ def keep_run(board: Board, run: Run) -> Path | None:
     run = run.changed({f"rig.{name}": value for name, value in rig.items()})
     check_keepable(run)
     saved = None
-    if (kept := board.kept()) and kept.corrections:
+    kept = board.kept()
+    if kept and kept.corrections:
         learned = kept_run(kept)
         if not np.array_equal(learned.weights, run.weights):
             saved = learned.save(dated_path("runs", "pulled-"))
@@ -127,7 +128,8 @@ def keep_run(board: Board, run: Run) -> Path | None:
 def pull_run(port: str) -> Run:
     """What a board has learned by itself. The board goes on as it was."""
     with closing(Link(port)) as link:
-        if (kept := memory.fetch(link)) is None:
+        kept = memory.fetch(link)
+        if kept is None:
             raise InputError(
                 f"The board on {link.port} keeps no machine. Give it one with "
                 "`mark1 rig load RUN --keep`."

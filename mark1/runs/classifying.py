@@ -34,8 +34,12 @@ class Answer:
     unreadable: bool = False
 
     def figures(self) -> dict[str, Any]:
-        extras = {name: value for name in ("row", "reason") if (value := getattr(self, name))}
-        return {"file": self.file, "label": self.label, "sums": self.sums, **extras}
+        figures: dict[str, Any] = {"file": self.file, "label": self.label, "sums": self.sums}
+        if self.row:
+            figures["row"] = self.row
+        if self.reason:
+            figures["reason"] = self.reason
+        return figures
 
 
 @dataclass(frozen=True)
@@ -101,7 +105,8 @@ class Classifier:
 
     def predict(self, X: Any) -> Array:
         sums, answers = self._read(X)
-        if (unused := answers == NO_ANSWER).any():
+        unused = answers == NO_ANSWER
+        if unused.any():
             answers[unused] = class_scores(self.machine.units, sums[unused]).argmax(axis=1)
         return answers
 

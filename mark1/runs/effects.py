@@ -81,15 +81,17 @@ def refuse_idle(keys: Iterable[str], configs: Sequence[Config], use: Use) -> Non
 def idle_settings(keys: Iterable[str], configs: Sequence[Config], use: Use) -> Iterator[str]:
     """For each setting that can act on none of the machines: why, and how to make it act."""
     for key in keys:
-        if all(reason := _reason(key, config, use) for config in configs) and reason:
+        reasons = (_reason(key, config, use) for config in reversed(configs))
+        reason = next(reasons)
+        if reason and all(reasons):
             yield f"{key} can change nothing here: {reason}."
 
 
 def _reason(key: str, config: Config, use: Use) -> str | None:
-    return next(
-        (why for names, acts, why in _conditions(key, config, use) if not acts and _is(key, names)),
-        None,
-    )
+    for names, acts, why in _conditions(key, config, use):
+        if not acts and _is(key, names):
+            return why
+    return None
 
 
 def _is(key: str, names: str | tuple[str, ...]) -> bool:

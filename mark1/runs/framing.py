@@ -105,7 +105,8 @@ def _held_out(deck: Deck, config: Config, deals: list[Array], seed: int) -> Arra
     ink, blank = spec.ink(deck, config), spec.unanswered(deck)
     for folds in deals:
         for held in (folds == fold for fold in np.unique(folds)):
-            if (taught := usable & ~held).any():
+            taught = usable & ~held
+            if taught.any():
                 run = Run(config, spec, seed)
                 practice, test = (
                     MountedDeck(

@@ -70,12 +70,14 @@ def count_seen(deck: Deck, test: Deck) -> int:
         # `mark1 shapes` writes rendered cards to files, whose ink is then nearly the same.
         ours, theirs = _directions(deck), _directions(test)
         return sum(int((ours @ card).max() > _SAME_FIGURE) for card in theirs)
-    return sum(map(set(_contents(deck, deck)).__contains__, _contents(test, deck)))
+    seen = set(_contents(deck, deck))
+    return sum(card in seen for card in _contents(test, deck))
 
 
 def _contents(deck: Deck, like: Deck) -> Iterator[int]:
     """A hash of each card, with a table's columns in the order of those of `like`."""
-    if not isinstance(rows := deck.cards, np.ndarray):
+    rows = deck.cards
+    if not isinstance(rows, np.ndarray):
         return (hash((ink.scene.tobytes(), ink.whole.tobytes())) for ink in rows)
     if deck.columns and like.columns and deck.columns != like.columns:
         rows = rows[:, [deck.columns.index(n) for n in like.columns if n in deck.columns]]

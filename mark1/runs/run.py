@@ -23,7 +23,14 @@ from mark1.runs.classifying import Answer, Classifier
 from mark1.runs.input_spec import InputSpec, with_new_rows
 from mark1.runs.interrupts import stopped_by_ctrl_c
 from mark1.runs.record import Record
-from mark1.runs.scoring import Breakdown, MountedDeck, Score, board_only, break_down
+from mark1.runs.scoring import (
+    Breakdown,
+    MountedDeck,
+    Score,
+    board_only,
+    break_down,
+    scores_on_board,
+)
 from mark1.training.events import EpochEnded
 from mark1.training.own_rules import OwnRule, as_rule
 from mark1.training.state import State
@@ -131,11 +138,12 @@ class Run:
             training.run()
 
             decks = [practice, exam] if exam else [practice]
-            measured = [score for each in decks if (score := each.score_on_board(add_up, stop))]
-            if len(measured) == len(decks):
+            scores = scores_on_board(decks, add_up, stop)
+            if scores:
                 _note(self, past.Measured())
-                self._breakdown = _break_down(self, test or deck, measured[-1])
-            scores = measured if self.history.measured else [each.score() for each in decks]
+                self._breakdown = _break_down(self, test or deck, scores[-1])
+            else:
+                scores = [each.score() for each in decks]
             self.train_accuracy = scores[0].accuracy
             self.test_accuracy = scores[1].accuracy if exam else None
         return self

@@ -103,19 +103,22 @@ class MountedDeck:
         answers[self.blank] = NO_ANSWER
         return Score(self.labels, self.classes, answers)
 
-    def score_on_board(self, add_up: AddUp | None, stop: threading.Event) -> Score | None:
-        """None with no board, or if it is lost or stopped meanwhile."""
-        if add_up is None or stop.is_set():
-            return None
-        try:
-            return self.score(board_only(add_up, stop))
-        except UnansweredError:
-            return None
-
     def accuracy(self, add_up: AddUp | None, stop: threading.Event) -> float | None:
-        """The board's, if there is one."""
-        score = self.score_on_board(add_up, stop) if add_up else self.score()
-        return score.accuracy if score else None
+        """The board's, if there is one. None if it is lost or stopped meanwhile."""
+        scores = scores_on_board([self], add_up, stop) if add_up else [self.score()]
+        return scores[0].accuracy if scores else None
+
+
+def scores_on_board(
+    decks: list[MountedDeck], add_up: AddUp | None, stop: threading.Event
+) -> list[Score] | None:
+    """None with no board, or if it is lost or stopped meanwhile."""
+    if add_up is None or stop.is_set():
+        return None
+    try:
+        return [deck.score(board_only(add_up, stop)) for deck in decks]
+    except UnansweredError:
+        return None
 
 
 def board_only(add_up: AddUp | None, stop: threading.Event | None = None) -> AddUp | None:

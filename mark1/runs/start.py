@@ -233,7 +233,8 @@ def cards_to_test(run: Run, data: TestCards, label: str | None, config: Config) 
         )
     # A checkpoint has no closing test, so its curve tells whether the deck kept cards apart.
     tested = origin.held_share or any(epoch.test_accuracy is not None for epoch in run.curve)
-    if tested and origin.data and (test := prepare_resumed(run, {}).test):
+    test = prepare_resumed(run, {}).test if tested and origin.data else None
+    if test:
         return test
     raise InputError("This run was trained on your own cards. Name cards to test it on.")
 
