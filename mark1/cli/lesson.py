@@ -69,7 +69,7 @@ def lesson(
     say(f"{asked.question}\n{given.findings.answer}\n")
     for check in given.findings.checks:
         say(f"{'held' if check.held else 'DID NOT HOLD'}: {check.prediction}\n    {check.measured}")
-    for seen in given.figures["observations"]:
+    for seen in given.findings.observations:
         say(f"observed: {seen}")
     say(f"\nThe page: {place / 'lesson.html'}")
 
@@ -77,17 +77,18 @@ def lesson(
 def _list_lessons(as_json: bool) -> None:
     from mark1.studies.lessons import LESSONS
 
-    header = "name", "title", "question"
-    rows = [(name, topic.title, topic.question) for name, topic in LESSONS.items()]
     if as_json:
         listed = [
             {
-                **dict(zip(header, row, strict=True)),
-                "controls": [c._asdict() for c in topic.controls],
+                "name": name,
+                "title": topic.title,
+                "question": topic.question,
+                "controls": [control._asdict() for control in topic.controls],
             }
-            for row, topic in zip(rows, LESSONS.values(), strict=True)
+            for name, topic in LESSONS.items()
         ]
         say_json({"lessons": listed})
     else:
-        say_table(header, rows, left=3)
+        rows = [(name, topic.title, topic.question) for name, topic in LESSONS.items()]
+        say_table(("name", "title", "question"), rows, left=3)
         say(f"\nTo run one: mark1 lesson {rows[0][0]}")

@@ -1,23 +1,22 @@
 """A-units: Rosenblatt's Pa and Pc against the plugboard, and what A-units do for turned shapes."""
 
+from typing import NamedTuple
+
 import numpy as np
 from matplotlib.figure import Figure
+from scipy.special import comb
 
 from mark1.array import Array
-from mark1.cards import Deck
 from mark1.config import Config, configure
 from mark1.hardware.inference import pot_inputs
-from mark1.report.figures import COLOURS, Plot, plot
+from mark1.report.figures import COLOURS
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run
 from mark1.studies.lessons.common.charts import (
     BLUE,
-    FIRST_SIZE,
     ORANGE,
-    bands,
     draw_cards,
     draw_guessing,
-    draw_spread,
     key,
     log_axis,
     percent_axis,
@@ -26,24 +25,29 @@ from mark1.studies.lessons.common.charts import (
 from mark1.studies.lessons.common.machines import (
     CARDS,
     ON_PICTURES,
+    accuracies,
     as_seen,
     decks,
     seeds,
-    spread,
-    trained,
+    train_each,
 )
-from mark1.studies.lessons.common.rosenblatt import Wiring, pa, pc
-from mark1.studies.lessons.findings import Check, Figures, Findings, Section, only_if
-from mark1.studies.lessons.what_if import VARIED, Setup, WhatIf
+from mark1.studies.lessons.common.scores import Scores, bands, draw_spread, spread_rows
+from mark1.studies.lessons.findings import FIRST_SIZE, Findings, only_if
+from mark1.studies.lessons.what_if import VARIED, Apparatus, WhatIf
+
+
+class Wiring(NamedTuple):
+    excitatory: int
+    inhibitory: int
+    threshold: int
+
 
 WIRINGS = (Wiring(7, 3, 1), Wiring(5, 5, 1), Wiring(10, 0, 5))
 LIT = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 MOVED = (0, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1)
 STIMULI = 150
-USUAL_A_UNITS = 512
-A_UNITS, MACHINES = (32, 128, USUAL_A_UNITS, 2048), 3
-PLACES = {"near_the_middle": 0.2, "anywhere": 1.0}
-"""How far off centre a shape may be, as `cards.shift`."""
+USUAL = 512
+A_UNITS, MACHINES = (32, 128, USUAL, 2048), 3
 _UNFRAMED = {
     "cards": CARDS | {"turned": 1, "by_hand": 0, "filled": 0.5, "largest": 0.95, "count": 700},
     "optics": {"framing": "none", "blur": 0},
@@ -52,52 +56,153 @@ _UNFRAMED = {
     "training": {"rule": "averaged", "step": 2, "epochs": 20},
 }
 # With no A-units the pots get the cells' grey levels, which serve them better than on/off.
-SETUP = Setup(
+APPARATUS = Apparatus(
     [configure(preset, settings=_UNFRAMED) for preset in ("default", "1960")],
     ON_PICTURES,
-    dict.fromkeys(("plugboard.a_units", "cards.shift"), VARIED)
-    | dict.fromkeys(
-        ("cards.classes", "cards.turned", "cards.tilt_deg"), "it is about shapes at any angle"
-    ),
+    {
+        VARIED: ["plugboard.a_units", "cards.shift"],
+        "it is about shapes at any angle": ["cards.classes", "cards.turned", "cards.tilt_deg"],
+    },
 )
+Shares = dict[Wiring, dict[float, float]]
+"""For each wiring, and each share of the cells, a share of the A-units."""
 
 
-def measure(seed: int, what_if: WhatIf) -> tuple[Figures, Findings]:
-    plain, wired = what_if.apply(SETUP)
-    on, kept = zip(*(_formulas(wired, wiring, seed) for wiring in WIRINGS), strict=True)
-    configs = [plain, *(wired.changed({"plugboard.a_units": count}) for count in A_UNITS)]
-    cards = {
-        place: decks(wired.changed({"cards.shift": shift}), seed) for place, shift in PLACES.items()
+def experiment(seed: int, what_if: WhatIf) -> Findings:
+    plain, wired = what_if.apply(APPARATUS)
+    configs = {0: plain} | {count: wired.changed({"plugboard.a_units": count}) for count in A_UNITS}
+    machines = seeds(seed, MACHINES)
+    near, far = {}, {}
+    deck, unseen = decks(wired.changed({"cards.shift": 0.2}), seed)
+    far_deck, far_unseen = decks(wired.changed({"cards.shift": 1.0}), seed)
+    for count, config in configs.items():
+        near[count] = accuracies(train_each(deck, config, machines), unseen)
+        far[count] = accuracies(train_each(far_deck, config, machines), far_unseen)
+    without, usual = near[0].mean(), near[USUAL].mean()
+    gain, far_gain = usual - without, far[USUAL].mean() - far[0].mean()
+    page = Findings(
+        "A simple machine gives each light sensor its own knob. The machine of 1960 put a tangle "
+        "in between: hundreds of small detectors, each wired to a few sensors by chance. A "
+        "detector comes on for “ink here, but not there”, and has a knob of its own. We teach both "
+        "machines to name shapes. Does the tangle help?"
+    )
+    page.figures = {
+        "accuracy_without_a_units": without,
+        "accuracy_with_a_units": usual,
+        "gain": gain,
+        "turned_shapes": {
+            "near_the_middle": spread_rows("a_units", accuracy=near),
+            "anywhere": spread_rows("a_units", accuracy=far),
+        },
     }
-    shapes = {
-        place: [_accuracy(config, *pair, seed) for config in configs]
-        for place, pair in cards.items()
-    }
-    near = {row["a_units"]: row["accuracy"] for row in shapes["near_the_middle"]}
-    figures: Figures = {
-        "pa": [row for rows in on for row in rows],
-        "pc": [row for rows in kept for row in rows],
-        "accuracy_without_a_units": near[0],
-        "accuracy_with_a_units": near[USUAL_A_UNITS],
-        "gain": near[USUAL_A_UNITS] - near[0],
-        "turned_shapes": shapes,
-    }
-    for name in ("pa", "pc"):
-        errors = [abs(row["measured"] - row["predicted"]) for row in figures[name]]
-        figures[f"{name}_largest_error"] = max(errors)
-    shares = np.linspace(0, 1, 41)
-    curves: dict[tuple[int, ...], Array] = {
-        wiring: np.array([(x, pa(wiring, x), pc(wiring, 0.5, x, x)) for x in shares])
-        for wiring in WIRINGS
-    }
-    unseen = cards["near_the_middle"][1]
+    places: dict[str, Scores] = {"near the middle": near, "anywhere": far}
+    caption = f"Higher is better. {bands(MACHINES)}"
+    page.plot("shapes", caption, _draw_shapes, places, len(deck.labels), size=FIRST_SIZE)
+    for place, scores in places.items():
+        page.observe(
+            f"On shapes {place}, the machine with no A-units got {scores[0].mean():.1%} right, and "
+            f"the one with {USUAL} got {scores[USUAL].mean():.1%}."
+        )
+
+    page.heading("The cards")
+    page.say(
+        "The detectors are called association units, or A-units.",
+        only_if(
+            wired.optics.framing == "none",
+            "These shapes come at any angle, and the camera does nothing to line them up.",
+        ),
+        only_if(
+            gain > 0.1,
+            "Ink on one photocell says little about such cards. Ink here but not there says more, "
+            "and that is what an A-unit sees.",
+        ),
+    )
     seen = as_seen(Run.start(unseen, wired), unseen, slice(9))
     names = [unseen.labels[number] for number in unseen.classes[:9]]
-    return figures, findings(figures, wired, curves, seen, names)
+    caption = "Some of the cards, as the 1960 retina sees them."
+    page.plot("cards", caption, draw_cards, seen, names, len(names), size=(8, 1.2))
+    _formulas(page, wired, seed)
+
+    page.conclude(
+        only_if(
+            gain > 0.03,
+            "Each A-unit notices a combination of cells, which one pot per cell cannot do.",
+        ),
+        f"On shapes near the middle of the card, accuracy was {without:.0%} with no A-units, and "
+        f"{usual:.0%} with {USUAL}.",
+        only_if(
+            gain > 0.03 and far_gain < gain - 0.05,
+            "The gain is smaller, or gone, when the shapes may be anywhere.",
+        ),
+    )
+    page.ask(
+        "A unit has two +1 wires, one −1 wire and a threshold of 1. Half the cells are lit. List "
+        "the eight cases, and find Pa.",
+        "Which wiring cares least about how much of the retina is lit? Why might that help?",
+    )
+    if gain > 0:
+        page.ask("About how many A-units does it take to match the machine that has none?")
+    page.ask("Moving an outline by one cell changes most of its lit cells. What does Pc predict?")
+    page.assume(
+        "How many wires an A-unit had is assumed. For the shapes, each has "
+        f"{wired.plugboard.excitatory} that count +1 and {wired.plugboard.inhibitory} that count "
+        "−1.",
+        "The formulas let two wires of a unit go to the same cell, and so does this machine.",
+        only_if(
+            wired.training.rule == "averaged" and wired.units.code == "largest",
+            "For the shapes, both machines have one unit per class and use the averaged rule, so "
+            "that neither is judged on a lucky last card. The Mark I did neither.",
+        ),
+        "Unless retina.threshold is set, the machine with no A-units sees shades of grey, and the "
+        "other sees only on and off.",
+    )
+    return page
 
 
-def _formulas(config: Config, wiring: Wiring, seed: int) -> tuple[list[Figures], list[Figures]]:
-    """Pa and Pc as the machine's lamps show them, beside Rosenblatt's values."""
+def _formulas(page: Findings, config: Config, seed: int) -> None:
+    on, kept = {}, {}
+    pa_rows, pc_rows = [], []
+    for wiring in WIRINGS:
+        on[wiring], kept[wiring] = _count_lamps(config, wiring, seed)
+        wires = wiring._asdict()
+        for lit, share in on[wiring].items():
+            pa_rows.append({**wires, "lit": lit, "measured": share, "predicted": pa(wiring, lit)})
+        for moved, share in kept[wiring].items():
+            predicted = pc(wiring, 0.5, moved, moved)
+            pc_rows.append({**wires, "moved": moved, "measured": share, "predicted": predicted})
+    page.heading("Random, and yet predictable")
+    page.say(
+        "Some of an A-unit's wires count +1 when their cell is lit, and others count −1. The unit "
+        "comes on when the total reaches a fixed number, its threshold."
+    )
+    page.say(
+        "Nobody can say what one unit will do without tracing its wires. But Frank Rosenblatt, who "
+        "built the machine, worked out what the crowd does, as you would for tossed coins. He "
+        "called the share of the units that a card turns on Pa. The share of those that stay on "
+        "when the card is changed is Pc."
+    )
+    caption = f"Lines are the formulas. Each dot counts {USUAL} A-units on random cards."
+    page.plot("formulas", caption, _draw_formulas, on, kept, size=(8, 3.6))
+    page.say(
+        "Pc is why such a machine can answer a card that it has never seen. Cards that are alike "
+        "turn on many of the same units, and so use many of the same pots."
+    )
+    for name, rows in (("pa", pa_rows), ("pc", pc_rows)):
+        gap = max(abs(row["measured"] - row["predicted"]) for row in rows)
+        page.figures[name] = rows
+        page.figures[f"{name}_largest_error"] = gap
+        page.check(
+            f"Every measured {name.capitalize()} is within 0.02 of the formula.",
+            f"The largest difference was {gap:.4f}.",
+            gap < 0.02,
+            "Rosenblatt's formulas, for wires that go anywhere",
+        )
+
+
+def _count_lamps(
+    config: Config, wiring: Wiring, seed: int
+) -> tuple[dict[float, float], dict[float, float]]:
+    """Pa for each share of `LIT`, and Pc for each of `MOVED`, as the machine's lamps show them."""
     config = config.changed({"plugboard": wiring._asdict()})
     machine = Run(config, InputSpec(labels=("first", "second")), seed).machine
     # Each stimulus ranks the cells at random, so a range of ranks lights an exact share of them.
@@ -105,176 +210,75 @@ def _formulas(config: Config, wiring: Wiring, seed: int) -> tuple[list[Figures],
     ranks = np.random.default_rng(seed).permuted(places, axis=1)
 
     def lamps(low: float, high: float) -> Array:
-        return pot_inputs(machine, ((low < ranks) & (ranks < high)).astype(np.float32))[:, :-1] > 0
+        cells = (low < ranks) & (ranks < high)
+        return pot_inputs(machine, cells.astype(np.float32))[:, :-1] > 0
 
-    first, named = lamps(0, 0.5), wiring._asdict()
-    return [
-        {**named, "lit": lit, "measured": lamps(0, lit).mean(), "predicted": pa(wiring, lit)}
-        for lit in LIT
-    ], [
-        {
-            **named,
-            "moved": moved,
-            "measured": lamps(moved / 2, 0.5 + moved / 2)[first].sum() / max(first.sum(), 1),
-            "predicted": pc(wiring, 0.5, moved, moved),
-        }
-        for moved in MOVED
-    ]
+    on = {lit: lamps(0, lit).mean() for lit in LIT}
+    first, kept = lamps(0, 0.5), {}
+    for moved in MOVED:
+        second = lamps(moved / 2, 0.5 + moved / 2)
+        kept[moved] = (first & second).sum() / max(first.sum(), 1)
+    return on, kept
 
 
-def _accuracy(config: Config, deck: Deck, unseen: Deck, seed: int) -> Figures:
-    shares = [
-        trained(deck, config, machine).test(unseen).accuracy for machine in seeds(seed, MACHINES)
-    ]
-    return {"a_units": config.plugboard.a_units, **spread("accuracy", shares)}
+def pa(wiring: Wiring, lit: float) -> float:
+    """The share of A-units that a card turns on, if it lights this share of the retina."""
+    return _on_for_both(wiring, lit, lost=0, gained=0)
 
 
-Curves = dict[tuple[int, ...], Array]
-"""For each wiring, rows of a share of the retina and the formulas' Pa and Pc for it."""
+def pc(wiring: Wiring, lit: float, lost: float, gained: float) -> float:
+    """The chance that an A-unit which is on stays on for a second card.
+
+    That card has `lost` a share of the lit cells, and `gained` a share of the dark ones.
+    """
+    return _on_for_both(wiring, lit, lost, gained) / pa(wiring, lit)
 
 
-def findings(
-    figures: Figures, config: Config, curves: Curves, seen: Array, names: list[str]
-) -> Findings:
-    """`seen` is some cards as the retina sees them, and `names` their classes."""
-    shapes, board = figures["turned_shapes"], config.plugboard
-    scores = {
-        place: {row["a_units"]: row["accuracy"] for row in rows} for place, rows in shapes.items()
-    }
-    near, far = (by_count[USUAL_A_UNITS] - by_count[0] for by_count in scores.values())
-    return Findings(
-        opening="A simple machine gives each light sensor its own knob. The machine of 1960 put a "
-        "tangle in between: hundreds of small detectors, each wired to a few sensors by chance. "
-        "A detector comes on for “ink here, but not there”, and has a knob of its own. We teach "
-        "both machines to name shapes. Does the tangle help?",
-        first_plot=_shapes_plot(shapes, len(config.cards.classes)),
-        sections=[
-            Section(
-                "The cards",
-                "The detectors are called association units, or A-units. "
-                + only_if(
-                    config.optics.framing == "none",
-                    "These shapes come at any angle, and the camera does nothing to line them up. ",
-                )
-                + only_if(
-                    near > 0.1,
-                    "Ink on one photocell says little about such cards. Ink here but not there "
-                    "says more, and that is what an A-unit sees.",
-                ),
-                _cards_plot(seen, names),
-            ),
-            Section(
-                "Random, and yet predictable",
-                "Some of an A-unit's wires count +1 when their cell is lit, and others count −1. "
-                "The unit comes on when the total reaches a fixed number, its threshold.",
-                "Nobody can say what one unit will do without tracing its wires. But Frank "
-                "Rosenblatt, who built the machine, worked out what the crowd does, as you would "
-                "for tossed coins. He called the share of the units that a card turns on Pa. The "
-                "share of those that stay on when the card is changed is Pc.",
-                _formulas_plot(figures, curves),
-                "Pc is why such a machine can answer a card that it has never seen. Cards that are "
-                "alike turn on many of the same units, and so use many of the same pots.",
-            ),
-        ],
-        checks=[
-            Check(
-                f"Every measured {name} is within 0.02 of the formula.",
-                f"The largest difference was {gap:.4f}.",
-                gap < 0.02,
-                "Rosenblatt's formulas, for wires that go anywhere",
-            )
-            for name, gap in (
-                ("Pa", figures["pa_largest_error"]),
-                ("Pc", figures["pc_largest_error"]),
-            )
-        ],
-        observations=[
-            f"On shapes {place.replace('_', ' ')}, the machine with no A-units got "
-            f"{by_count[0]:.1%} right, and the one with {USUAL_A_UNITS} got "
-            f"{by_count[USUAL_A_UNITS]:.1%}."
-            for place, by_count in scores.items()
-        ],
-        answer=only_if(
-            near > 0.03,
-            "Each A-unit notices a combination of cells, which one pot per cell cannot do. ",
-        )
-        + "On shapes near the middle of the card, accuracy was "
-        f"{figures['accuracy_without_a_units']:.0%} with no A-units, and "
-        f"{figures['accuracy_with_a_units']:.0%} with {USUAL_A_UNITS}."
-        + only_if(
-            near > 0.03 and far < near - 0.05,
-            " The gain is smaller, or gone, when the shapes may be anywhere.",
-        ),
-        questions=[
-            "A unit has two +1 wires, one −1 wire and a threshold of 1. Half the cells are lit. "
-            "List the eight cases, and find Pa.",
-            "Which wiring cares least about how much of the retina is lit? Why might that help?",
-            only_if(
-                near > 0, "About how many A-units does it take to match the machine that has none?"
-            ),
-            "Moving an outline by one cell changes most of its lit cells. What does Pc predict?",
-        ],
-        caveats=[
-            "How many wires an A-unit had is assumed. For the shapes, each has "
-            f"{board.excitatory} that count +1 and {board.inhibitory} that count −1.",
-            "The formulas let two wires of a unit go to the same cell, and so does this machine.",
-            only_if(
-                (config.training.rule, config.units.code) == ("averaged", "largest"),
-                "For the shapes, both machines have one unit per class and use the averaged rule, "
-                "so that neither is judged on a lucky last card. The Mark I did neither.",
-            ),
-            "Unless retina.threshold is set, the machine with no A-units sees shades of grey, and "
-            "the other sees only on and off.",
-        ],
-    )
+def _on_for_both(wiring: Wiring, lit: float, lost: float, gained: float) -> float:
+    def lit_wires(wires: int) -> Array:
+        """The chance of each count of lit wires on the first card (row) and the second (column)."""
+        rows = [
+            chance * np.convolve(_binomial(on, 1 - lost), _binomial(wires - on, gained))
+            for on, chance in enumerate(_binomial(wires, lit))
+        ]
+        return np.array(rows)
+
+    excited, inhibited = lit_wires(wiring.excitatory), lit_wires(wiring.inhibitory)
+    fires = np.subtract.outer(range(len(excited)), range(len(inhibited))) >= wiring.threshold
+    return float(np.einsum("ef,ij,ei,fj->", excited, inhibited, fires, fires))
 
 
-def _shapes_plot(shapes: dict[str, list[Figures]], classes: int) -> Plot:
-    def draw(figure: Figure) -> None:
-        panels = figure.subplots(1, 2, sharey=True)
-        for panel, (place, (none, *rows)) in zip(panels, shapes.items(), strict=True):
-            counts, shares = (
-                [row[name] for row in rows] for name in ("a_units", "accuracy_by_seed")
-            )
-            draw_spread(panel, counts, shares, "with detectors", color=BLUE)
-            panel.axhline(none["accuracy"], color=ORANGE, linestyle="--", label="with none")
-            draw_guessing(panel, classes)
-            percent_axis(panel, "right on new pictures")
-            log_axis(panel, "detectors", counts)
-            panel.set_title(f"Shapes {place.replace('_', ' ')}")
-            panel.label_outer()
-        key(figure, panel)
-
-    machines = len(shapes["anywhere"][0]["accuracy_by_seed"])
-    return plot("shapes", f"Higher is better. {bands(machines)}", draw, FIRST_SIZE)
+def _binomial(wires: int, chance: float) -> Array:
+    """The probability of each number of lit wires, from 0 to all."""
+    lit = np.arange(wires + 1)
+    return comb(wires, lit) * float(chance) ** lit * (1.0 - chance) ** (wires - lit)
 
 
-def _cards_plot(seen: Array, names: list[str]) -> Plot:
-    def draw(figure: Figure) -> None:
-        draw_cards(figure, seen, names, len(names))
+def _draw_shapes(figure: Figure, places: dict[str, Scores], classes: int) -> None:
+    panels = figure.subplots(1, 2, sharey=True)
+    for panel, (place, scores) in zip(panels, places.items(), strict=True):
+        wired = {count: scores[count] for count in A_UNITS}
+        draw_spread(panel, wired, "with detectors", color=BLUE)
+        panel.axhline(scores[0].mean(), color=ORANGE, linestyle="--", label="with none")
+        draw_guessing(panel, classes)
+        percent_axis(panel, "right on new pictures")
+        log_axis(panel, "detectors", A_UNITS)
+        panel.set_title(f"Shapes {place}")
+        panel.label_outer()
+    key(figure, panel)
 
-    return plot("cards", "Some of the cards, as the 1960 retina sees them.", draw, (8, 1.2))
 
-
-def _formulas_plot(figures: Figures, curves: Curves) -> Plot:
-    def draw(figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
-        for (wiring, curve), colour in zip(curves.items(), COLOURS, strict=False):
-            label = "{} plus, {} minus, threshold {}".format(*wiring)
-            left.plot(curve[:, 0], curve[:, 1], color=colour, label=label)
-            right.plot(curve[:, 0], curve[:, 2], color=colour)
-            for panel, name, share in ((left, "pa", "lit"), (right, "pc", "moved")):
-                dots = [
-                    (row[share], row["measured"])
-                    for row in figures[name]
-                    if (row["excitatory"], row["inhibitory"], row["threshold"]) == wiring
-                ]
-                panel.plot(*np.transpose(dots), "o", color=colour, clip_on=False)
-        percent_axis(left, "Pa: A-units that are on")
-        share_axis(left, "cells that are lit")
-        percent_axis(right, "Pc: those that stay on")
-        share_axis(right, "ink moved to other cells, of a half-lit card")
-        key(figure, left)
-
-    caption = f"Lines are the formulas. Each dot counts {USUAL_A_UNITS} A-units on random cards."
-    return plot("formulas", caption, draw, (8, 3.6))
+def _draw_formulas(figure: Figure, on: Shares, kept: Shares) -> None:
+    left, right = figure.subplots(1, 2)
+    shares = np.linspace(0, 1, 41)
+    for wiring, colour in zip(WIRINGS, COLOURS, strict=False):
+        label = f"{wiring.excitatory} plus, {wiring.inhibitory} minus, threshold {wiring.threshold}"
+        left.plot(shares, [pa(wiring, lit) for lit in shares], color=colour, label=label)
+        left.plot(LIT, list(on[wiring].values()), "o", color=colour, clip_on=False)
+        right.plot(shares, [pc(wiring, 0.5, moved, moved) for moved in shares], color=colour)
+        right.plot(MOVED, list(kept[wiring].values()), "o", color=colour, clip_on=False)
+    percent_axis(left, "Pa: A-units that are on")
+    share_axis(left, "cells that are lit")
+    percent_axis(right, "Pc: those that stay on")
+    share_axis(right, "ink moved to other cells, of a half-lit card")
+    key(figure, left)

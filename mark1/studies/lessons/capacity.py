@@ -1,7 +1,7 @@
 """Cover's count: the share of random labellings that N weights can hold."""
 
+import itertools
 import math
-from collections.abc import Callable
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -14,29 +14,20 @@ from mark1.config import Config, configure
 from mark1.errors import Mark1Error
 from mark1.hardware.inference import read
 from mark1.hardware.units import R_UNITS
-from mark1.report.figures import Plot, plot
-from mark1.studies.lessons.common.charts import (
-    BLUE,
-    FIRST_SIZE,
-    ORANGE,
-    draw_expected,
-    key,
-    percent_axis,
-)
-from mark1.studies.lessons.common.luck import RARELY, luck_range, within_luck
-from mark1.studies.lessons.common.machines import (
-    trained,
-)
-from mark1.studies.lessons.common.plane import bare, draw_boundary, draw_points
+from mark1.studies.lessons.common.charts import BLUE, ORANGE, key, percent_axis
+from mark1.studies.lessons.common.machines import trained
 from mark1.studies.lessons.common.points import (
     ON_POINTS,
     ONE_LAYER,
-    POINTS_FIXED,
+    bare,
+    draw_boundary,
+    draw_points,
     two_classes,
     with_bias,
 )
-from mark1.studies.lessons.findings import Check, Figures, Findings, Section, only_if
-from mark1.studies.lessons.what_if import Setup, WhatIf
+from mark1.studies.lessons.common.scores import RARELY, draw_expected, luck_range, within_luck
+from mark1.studies.lessons.findings import FIRST_SIZE, Figures, Findings
+from mark1.studies.lessons.what_if import Apparatus, WhatIf
 from mark1.text import counted
 
 POTS = (5, 10, 20)
@@ -47,26 +38,102 @@ _MOST_COPIES = 250
 """Copies of the cards in one epoch, since it is epochs that take the time, and not cards."""
 _CODES = tuple(f"{code:0{R_UNITS}b}" for code in range(2**R_UNITS))
 _FOUR = np.array([[-0.6, -0.5], [-0.45, 0.6], [0.6, 0.45], [0.5, -0.6]])
+_COLOURINGS = [np.flip(colours) for colours in itertools.product((0, 1), repeat=4)]
+_COVER = "Cover's count"
 _TRAINING = {"epochs": 1250, "stop_when_converged": True, "shuffle": False, "margin": 3}
-SETUP = Setup(
+APPARATUS = Apparatus(
     [configure("ideal", settings={"units.code": "binary", "training": _TRAINING})],
     ON_POINTS,
-    POINTS_FIXED | ONE_LAYER,
+    ONE_LAYER,
 )
 
 
-def measure(seed: int, what_if: WhatIf) -> tuple[Figures, Findings]:
-    (config,) = what_if.apply(SETUP)
+def experiment(seed: int, what_if: WhatIf) -> Findings:
+    (config,) = what_if.apply(APPARATUS)
+    page = Findings(
+        "Toss a coin to colour each of four dots. Now there is no pattern to find, so a machine "
+        "can only learn the colours by heart. This one has three knobs, which together set one "
+        "straight line, and it must get all the orange dots on one side. Four dots can be coloured "
+        "in 16 ways. Here it tries them all."
+    )
+    lines = [_line_for(targets, config, seed) for targets in _COLOURINGS]
+    caption = "Every way to colour four dots, and the line that the machine found."
+    page.plot("four-cards", caption, _draw_four, lines, size=FIRST_SIZE)
+    found = sum(line is not None for line in lines)
+    page.check(
+        "Three pots can learn 14 of the 16 labellings of four cards.",
+        f"They learned {found}.",
+        found == 16 * cover(4, 3),
+        _COVER,
+    )
+
     rows = [_row(config, pots, round(pots * load), seed) for pots in POTS for load in CARDS_PER_POT]
-    figures = {
+    inside = sum(row["within_sampling_error"] for row in rows)
+    reached = sum(row["learned"] for row in rows) / sum(row["separable"] for row in rows)
+    page.figures = {
         "labellings_each": LABELLINGS,
         "rows": rows,
-        "within_sampling_error": all(row["within_sampling_error"] for row in rows),
-        "learned_share_of_separable": sum(row["learned"] for row in rows)
-        / sum(row["separable"] for row in rows),
+        "within_sampling_error": inside == len(rows),
+        "learned_share_of_separable": reached,
     }
-    four = _all_labellings(config, seed)
-    return figures, findings(figures, config.training.epochs, cover, _FOUR, four)
+    page.heading("Cover's curve")
+    page.say(
+        "Each dot is a card, and each way to colour them is a labelling. Thomas Cover counted the "
+        "labellings that fit. For P cards and N pots, take row P − 1 of Pascal's triangle, add its "
+        "first N numbers, and double the total. For four cards and three pots that is "
+        "2 × (1 + 3 + 3) = 14."
+    )
+    page.say(
+        "A machine that has not learned a deck yet may only need longer. So for each deck we also "
+        "use an exact method, linear programming, which says for certain whether any weights would "
+        "work."
+    )
+    caption = f"Each dot is {LABELLINGS} random labellings."
+    page.plot("cover", caption, _draw_curves, rows, size=(8, 3.8))
+    easy = min(row["separable"] for row in rows if row["cards"] == row["pots"])
+    page.check("N cards always fit on N pots.", f"{easy:.0%} did.", easy == 1, _COVER)
+    halves = [row for row in rows if row["cards"] == 2 * row["pots"]]
+    page.check(
+        "2N cards fit half of the time, within sampling error.",
+        ", ".join(f"{row['separable']:.0%} on {row['pots']} pots" for row in halves) + ".",
+        all(row["within_sampling_error"] for row in halves),
+        _COVER,
+    )
+    page.check(
+        "Every share that fits is within sampling error of Cover's curve.",
+        f"{inside} of {len(rows)} are.",
+        inside == len(rows),
+        _COVER,
+    )
+    impossible = sum(row["learned_but_not_separable"] for row in rows)
+    page.observe(
+        f"In {counted(config.training.epochs, 'epoch')} the machine learned {reached:.1%} of the "
+        f"labellings that fit, and {impossible} others."
+    )
+
+    page.conclude(
+        "About two, if the weights can be any numbers: on N pots, N cards always fit, and 2N fit "
+        f"half of the time. This machine learned {reached:.0%} of what fits."
+    )
+    page.ask(
+        "Which two labellings of the four cards can no line divide? Which logic gate do they look "
+        "like?",
+        "Use Pascal's triangle: what share of the labellings of six cards fit on three pots?",
+        "A unit with 401 pots gets all of its 300 training cards right. Why does that not show "
+        "that it has found a pattern? How would you find out?",
+    )
+    if reached < 1:
+        page.ask("Where does the machine fall furthest behind the exact method? Why there?")
+    page.assume(
+        "Cover's count and the exact method are for weights that can be any numbers. Real pots "
+        "hold less. N counts the bias pot.",
+        "The cards are random numbers. Real pictures resemble each other, which can make them "
+        "easier or harder to label at will.",
+        "In the first picture, the classic rule is replaced by one that also corrects a narrow "
+        "win, so that the line stays clear of the dots.",
+        f"Sampling error is the range that luck leaves once in {1 / RARELY:,.0f} tries.",
+    )
+    return page
 
 
 def cover(cards: int, pots: int) -> float:
@@ -87,7 +154,7 @@ def separable(cards: Array, labellings: Array) -> Array:
         shortfall,
         -sparse.block_diag(blocks, format="csr"),
         -np.ones(labellings.size),
-        bounds=[(0 if counted else None, None) for counted in shortfall],
+        bounds=[(0 if is_shortfall else None, None) for is_shortfall in shortfall],
     )
     if not found.success:
         raise Mark1Error(f"A linear program failed ({found.message}). Try another seed.")
@@ -96,7 +163,8 @@ def separable(cards: Array, labellings: Array) -> Array:
 
 def learned(config: Config, cards: Array, labellings: Array, seed: int) -> Array:
     """Which labellings the machine learns. Each R-unit takes one, as its bit of a binary code."""
-    codes, passes = (labellings > 0) @ (1 << np.arange(R_UNITS)), config.training.epochs
+    codes = (labellings > 0) @ 2 ** np.arange(R_UNITS)
+    passes = config.training.epochs
     copies = max(n for n in range(1, _MOST_COPIES + 1) if passes % n == 0)
     deck = Deck(_CODES, np.tile(codes, copies), np.tile(cards, (copies, 1)))
     run = trained(deck, config, seed, epochs=passes // copies)
@@ -104,7 +172,8 @@ def learned(config: Config, cards: Array, labellings: Array, seed: int) -> Array
 
 
 def _row(config: Config, pots: int, cards: int, seed: int) -> Figures:
-    chance, possible, found = np.random.default_rng([seed, pots, cards]), [], []
+    chance = np.random.default_rng([seed, pots, cards])
+    possible, found = [], []
     for _ in range(DECKS):
         points = chance.standard_normal((cards, pots - 1))
         labellings = chance.choice([-1, 1], (cards, R_UNITS))
@@ -123,141 +192,39 @@ def _row(config: Config, pots: int, cards: int, seed: int) -> Figures:
     }
 
 
-def _all_labellings(config: Config, seed: int) -> list[tuple[Array, Array | None]]:
-    """Each labelling of four points, with the weights that the machine found for it, if any."""
+def _line_for(targets: Array, config: Config, seed: int) -> Array | None:
+    """The weights that the machine finds for one colouring of the four dots, if any."""
     # The margin rule keeps the line clear of the dots, so that their sides can be seen.
     if config.training.rule == "classic":
         config = config.changed({"training.rule": "margin"})
-    outcomes = []
-    for number in range(16):
-        targets = number >> np.arange(4) & 1
-        run = trained(two_classes(_FOUR, targets), config, seed)
-        right = (with_bias(_FOUR) @ run.weights[0] > 0) == targets
-        outcomes.append((targets, run.weights[0] if right.all() else None))
-    return outcomes
+    weights = trained(two_classes(_FOUR, targets), config, seed).weights[0]
+    answers = with_bias(_FOUR) @ weights > 0
+    return weights if np.array_equal(answers, targets) else None
 
 
-_COVER = "Cover's count"
-Outcomes = list[tuple[Array, Array | None]]
+def _draw_four(figure: Figure, lines: list[Array | None]) -> None:
+    panels = figure.subplots(3, 6).ravel()
+    for panel, targets, weights in zip(panels, _COLOURINGS, lines, strict=False):
+        bare(panel, "")
+        draw_points(panel, _FOUR, targets, 50)
+        if weights is None:
+            panel.text(0, 0, "none found", ha="center", va="center", weight="bold", size=9)
+        else:
+            draw_boundary(panel, weights, shade=True, zorder=2)
+    for spare in panels[len(lines) :]:
+        spare.set_axis_off()
 
 
-def findings(
-    figures: Figures,
-    passes: int,
-    cover: Callable[[int, int], float],
-    four: Array,
-    outcomes: Outcomes,
-) -> Findings:
-    """`outcomes` is each labelling of the `four` points, with the weights found for it, if any."""
-    rows, tries, reached = (
-        figures["rows"],
-        figures["labellings_each"],
-        figures["learned_share_of_separable"],
-    )
-    halves = [row for row in rows if row["cards"] == 2 * row["pots"]]
-    inside = sum(row["within_sampling_error"] for row in rows)
-    impossible = sum(row["learned_but_not_separable"] for row in rows)
-    easy = min(row["separable"] for row in rows if row["cards"] == row["pots"])
-    lines = sum(weights is not None for _, weights in outcomes)
-    return Findings(
-        opening="Toss a coin to colour each of four dots. Now there is no pattern to find, so a "
-        "machine can only learn the colours by heart. This one has three knobs, which together "
-        "set one straight line, and it must get all the orange dots on one side. Four dots can be "
-        "coloured in 16 ways. Here it tries them all.",
-        first_plot=_four_plot(four, outcomes),
-        sections=[
-            Section(
-                "Cover's curve",
-                "Each dot is a card, and each way to colour them is a labelling. Thomas Cover "
-                "counted the labellings that fit. For P cards and N pots, take row P − 1 of "
-                "Pascal's triangle, add its first N numbers, and double the total. For four cards "
-                "and three pots that is 2 × (1 + 3 + 3) = 14.",
-                "A machine that has not learned a deck yet may only need longer. So for each deck "
-                "we also use an exact method, linear programming, which says for certain whether "
-                "any weights would work.",
-                _curve_plot(rows, tries, cover),
-            ),
-        ],
-        checks=[
-            Check(
-                "Three pots can learn 14 of the 16 labellings of four cards.",
-                f"They learned {lines}.",
-                lines == 16 * cover(4, 3),
-                _COVER,
-            ),
-            Check("N cards always fit on N pots.", f"{easy:.0%} did.", easy == 1, _COVER),
-            Check(
-                "2N cards fit half of the time, within sampling error.",
-                ", ".join(f"{row['separable']:.0%} on {row['pots']} pots" for row in halves) + ".",
-                all(row["within_sampling_error"] for row in halves),
-                _COVER,
-            ),
-            Check(
-                "Every share that fits is within sampling error of Cover's curve.",
-                f"{inside} of {len(rows)} are.",
-                inside == len(rows),
-                _COVER,
-            ),
-        ],
-        observations=[
-            f"In {counted(passes, 'epoch')} the machine learned {reached:.1%} of the labellings "
-            f"that fit, and {impossible} others."
-        ],
-        answer="About two, if the weights can be any numbers: on N pots, N cards always fit, and "
-        f"2N fit half of the time. This machine learned {reached:.0%} of what fits.",
-        questions=[
-            "Which two labellings of the four cards can no line divide? Which logic gate do they "
-            "look like?",
-            "Use Pascal's triangle: what share of the labellings of six cards fit on three pots?",
-            "A unit with 401 pots gets all of its 300 training cards right. Why does that not "
-            "show that it has found a pattern? How would you find out?",
-            only_if(
-                reached < 1,
-                "Where does the machine fall furthest behind the exact method? Why there?",
-            ),
-        ],
-        caveats=[
-            "Cover's count and the exact method are for weights that can be any numbers. Real pots "
-            "hold less. N counts the bias pot.",
-            "The cards are random numbers. Real pictures resemble each other, which can make them "
-            "easier or harder to label at will.",
-            "In the first picture, the classic rule is replaced by one that also corrects a narrow "
-            "win, so that the line stays clear of the dots.",
-            f"Sampling error is the range that luck leaves once in {1 / RARELY:,.0f} tries.",
-        ],
-    )
-
-
-def _four_plot(four: Array, outcomes: Outcomes) -> Plot:
-    def draw(figure: Figure) -> None:
-        panels = figure.subplots(3, 6).ravel()
-        for panel, (targets, weights) in zip(panels, outcomes, strict=False):
-            bare(panel, "")
-            draw_points(panel, four, targets, 50)
-            if weights is None:
-                panel.text(0, 0, "none found", ha="center", va="center", weight="bold", size=9)
-            else:
-                draw_boundary(panel, weights, shade=True, zorder=2)
-        for spare in panels[len(outcomes) :]:
-            spare.set_axis_off()
-
-    caption = "Every way to colour four dots, and the line that the machine found."
-    return plot("four-cards", caption, draw, FIRST_SIZE)
-
-
-def _curve_plot(rows: list[Figures], tries: int, cover: Callable[[int, int], float]) -> Plot:
-    sizes = sorted({row["pots"] for row in rows})
-
-    def draw(figure: Figure) -> None:
-        for panel, pots in zip(figure.subplots(1, len(sizes), sharey=True), sizes, strict=True):
-            cards = range(round(0.6 * pots), round(3.6 * pots) + 1)
-            draw_expected(panel, cards, [cover(n, pots) for n in cards], tries, "Cover's curve")
-            own = [row for row in rows if row["pots"] == pots]
-            x, fits, found = ([row[k] for row in own] for k in ("cards", "separable", "learned"))
-            panel.plot(x, fits, "o", color=BLUE, label="fits", clip_on=False)
-            panel.plot(x, found, "x", color=ORANGE, mew=1.5, label="was learned", clip_on=False)
-            panel.set(title=f"{pots} pots", xlabel="cards", xticks=[pots, 2 * pots, 3 * pots])
-            percent_axis(panel, "share of labellings" if pots == sizes[0] else "")
-        key(figure, panel)
-
-    return plot("cover", f"Each dot is {tries} random labellings.", draw, (8, 3.8))
+def _draw_curves(figure: Figure, rows: list[Figures]) -> None:
+    for panel, pots in zip(figure.subplots(1, len(POTS), sharey=True), POTS, strict=True):
+        counts = range(round(0.6 * pots), round(3.6 * pots) + 1)
+        draw_expected(panel, counts, [cover(n, pots) for n in counts], LABELLINGS, "Cover's curve")
+        own = [row for row in rows if row["pots"] == pots]
+        cards = [row["cards"] for row in own]
+        fits = [row["separable"] for row in own]
+        found = [row["learned"] for row in own]
+        panel.plot(cards, fits, "o", color=BLUE, label="fits", clip_on=False)
+        panel.plot(cards, found, "x", color=ORANGE, mew=1.5, label="was learned", clip_on=False)
+        panel.set(title=f"{pots} pots", xlabel="cards", xticks=[pots, 2 * pots, 3 * pots])
+        percent_axis(panel, "share of labellings" if pots == POTS[0] else "")
+    key(figure, panel)

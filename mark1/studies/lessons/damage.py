@@ -3,150 +3,131 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from mark1.array import Array
-from mark1.config import Config
-from mark1.report.figures import Plot, plot
-from mark1.studies.lessons.common.charts import (
-    FIRST_SIZE,
-    bands,
-    draw_cards,
-    draw_guessing,
-    key,
-    share_axis,
-)
-from mark1.studies.lessons.common.luck import luck_range
-from mark1.studies.lessons.common.machines import ON_PICTURES, as_seen, need_a_units
-from mark1.studies.lessons.common.recovery import (
-    MACHINES,
-    Comparison,
-    Recovery,
-    on_shapes,
-    recovery_figures,
-)
-from mark1.studies.lessons.findings import Check, Figures, Findings, Section, only_if
-from mark1.studies.lessons.what_if import VARIED, Setup, WhatIf
+from mark1.cards import Deck
+from mark1.errors import InputError
+from mark1.runs.run import Run
+from mark1.studies.lessons.common.charts import draw_cards, draw_guessing, key, share_axis
+from mark1.studies.lessons.common.machines import ON_PICTURES, as_seen, decks, seeds, train_each
+from mark1.studies.lessons.common.recovery import MACHINES, Recovery, harm_and_retrain, on_shapes
+from mark1.studies.lessons.common.scores import bands, luck_range, means
+from mark1.studies.lessons.findings import FIRST_SIZE, Findings, only_if
+from mark1.studies.lessons.what_if import VARIED, Apparatus, WhatIf
 from mark1.text import counted
 
 SHARES = (0, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 1)
 _SHOWN = (0, 0.25, 0.5, 0.75, 0.9)
-SETUP = Setup(
+APPARATUS = Apparatus(
     [on_shapes("default"), on_shapes("1960")],
     ON_PICTURES,
-    {"retina.dead": VARIED, "plugboard.dead": VARIED},
+    {VARIED: ["retina.dead", "plugboard.dead"]},
 )
 
 
-def measure(seed: int, what_if: WhatIf) -> tuple[Figures, Findings]:
-    plain, wired = what_if.apply(SETUP)
-    need_a_units(wired)
-    shapes = Comparison(plain, seed)
-    runs = shapes.trained(plain.changed({"plugboard.a_units": 0}))
-    cells = shapes.harm(runs, SHARES, lambda run, share: run.changed({"retina.dead": share}))
-    a_units = shapes.harm(
-        shapes.trained(wired), SHARES, lambda run, share: run.changed({"plugboard.dead": share})
+def experiment(seed: int, what_if: WhatIf) -> Findings:
+    plain, wired = what_if.apply(APPARATUS)
+    if not wired.plugboard.a_units:
+        raise InputError("plugboard.a_units cannot be 0 in this lesson, which is about A-units.")
+    deck, unseen = decks(plain, seed)
+    classes, machines = len(plain.cards.classes), seeds(seed, MACHINES)
+    runs = train_each(deck, plain.changed({"plugboard.a_units": 0}), machines)
+    page = Findings(
+        "Cut one wire in a calculator and it is useless. This machine looks at a picture through "
+        f"{plain.retina.rows * plain.retina.columns:,} light sensors. We teach it to name what it "
+        "sees, and then we kill some of the sensors at random. Before you read on: how many could "
+        "you lose and still name these pictures?"
     )
-    seen = {
-        share: as_seen(runs[0].changed({"retina.dead": share}), shapes.unseen, [0, 1])
-        for share in _SHOWN
-    }
-    figures = {
-        "seeds": MACHINES,
-        "dead_cells": recovery_figures(cells, "dead"),
-        "dead_a_units": recovery_figures(a_units, "dead"),
-    }
-    return figures, findings(plain, cells, a_units, seen)
+    caption = "Two pictures, as the machine sees them when more and more sensors are dead."
+    page.plot("cards", caption, _draw_cards, runs[0], unseen[:2], size=(FIRST_SIZE[0], 2.8))
 
-
-def findings(
-    config: Config, cells: Recovery, a_units: Recovery, seen: dict[float, Array]
-) -> Findings:
-    """`seen` is two cards, as a retina sees them with each share of its cells dead."""
-    classes, kinds = len(config.cards.classes), {"photocells": cells, "A-units": a_units}
-    whole, (half, mended), (broken, healed) = cells.at(0)[0], cells.at(0.5), cells.at(0.9)
-    sturdy = half - 1 / classes > 0.75 * (whole - 1 / classes) > 0.1
-    return Findings(
-        opening="Cut one wire in a calculator and it is useless. This machine looks at a picture "
-        f"through {config.retina.rows * config.retina.columns:,} light sensors. We teach it to "
-        "name what it sees, and then we kill some of the sensors at random. Before you read on: "
-        "how many could you lose and still name these pictures?",
-        first_plot=_cards_plot(seen),
-        sections=[
-            Section(
-                "Damage, and more training",
-                "Every answer is a sum of many small votes, one from each photocell. "
-                + only_if(
-                    sturdy,
-                    "Losing some at random makes the sum less sure, but seldom changes the "
-                    "winner. ",
-                )
-                + "We do the same to the A-units of the 1960 machine, which stand between its "
-                "photocells and its pots.",
-                _accuracy_plot(cells, a_units, classes),
-                "Nothing is repaired for the blue line. The machine is just trained for "
-                f"{counted(config.training.epochs, 'more epoch')}. "
-                + only_if(
-                    healed > broken + 0.03, "The pots that still get a signal take over the work."
-                ),
-            ),
-        ],
-        checks=[_guessing(recovery, parts, config) for parts, recovery in kinds.items()],
-        observations=[
-            f"With {share:.0%} of the {parts} dead, accuracy went from {recovery.at(0)[0]:.1%} to "
-            f"{recovery.at(share)[0]:.1%}. After more training it was {recovery.at(share)[1]:.1%}."
-            for parts, recovery in kinds.items()
-            for share in (0.1, 0.9)
-        ],
-        answer=only_if(sturdy, "A great deal, since no one pot holds a memory. ")
-        + f"With half its photocells dead it was right on {half:.0%} of unseen cards, against "
-        f"{whole:.0%} when whole. After more training it was {mended:.0%}.",
-        questions=[
-            only_if(
-                whole > 0.8,
-                "Read from the plot: what share of the cells can die before accuracy falls below "
-                "80%?",
-            ),
-            "Where is the band widest? Why might the machines differ most there?",
-            "With every cell dead the machine is still right on some of the cards. How?",
-            "Would it be worse to lose a quarter of the cells at random, or the whole top quarter "
-            "of the retina? Give a reason.",
-        ],
-        caveats=[
-            "A dead part gives no signal at all, and parts die independently. That is assumed: a "
-            "real fault may leave a part stuck on, or take out a whole row.",
-            "This is an experiment on the simulator, and repeats no recorded one.",
-        ],
+    cells = harm_and_retrain(runs, _kill_cells, SHARES, deck, unseen)
+    wired_runs = train_each(deck, wired, machines)
+    a_units = harm_and_retrain(wired_runs, _kill_a_units, SHARES, deck, unseen)
+    page.figures["seeds"] = MACHINES
+    page.figures["dead_cells"] = cells.figures("dead")
+    page.figures["dead_a_units"] = a_units.figures("dead")
+    harmed, retrained = means(cells.harmed), means(cells.retrained)
+    sturdy = harmed[0.5] - 1 / classes > 0.75 * (harmed[0] - 1 / classes) > 0.1
+    page.heading("Damage, and more training")
+    page.say(
+        "Every answer is a sum of many small votes, one from each photocell.",
+        only_if(
+            sturdy, "Losing some at random makes the sum less sure, but seldom changes the winner."
+        ),
+        "We do the same to the A-units of the 1960 machine, which stand between its photocells "
+        "and its pots.",
     )
+    page.plot("accuracy", bands(MACHINES), _draw_accuracy, cells, a_units, classes, size=(8, 3.8))
+    healed = retrained[0.9] > harmed[0.9] + 0.03
+    page.say(
+        "Nothing is repaired for the blue line. The machine is just trained for "
+        f"{counted(plain.training.epochs, 'more epoch')}.",
+        only_if(healed, "The pots that still get a signal take over the work."),
+    )
+    _judge(page, "photocells", cells, unseen)
+    _judge(page, "A-units", a_units, unseen)
+
+    page.conclude(
+        only_if(sturdy, "A great deal, since no one pot holds a memory."),
+        f"With half its photocells dead it was right on {harmed[0.5]:.0%} of unseen cards, against "
+        f"{harmed[0]:.0%} when whole. After more training it was {retrained[0.5]:.0%}.",
+    )
+    if harmed[0] > 0.8:
+        page.ask(
+            "Read from the plot: what share of the cells can die before accuracy falls below 80%?"
+        )
+    page.ask(
+        "Where is the band widest? Why might the machines differ most there?",
+        "With every cell dead the machine is still right on some of the cards. How?",
+        "Would it be worse to lose a quarter of the cells at random, or the whole top quarter of "
+        "the retina? Give a reason.",
+    )
+    page.assume(
+        "A dead part gives no signal at all, and parts die independently. That is assumed: a real "
+        "fault may leave a part stuck on, or take out a whole row.",
+        "This is an experiment on the simulator, and repeats no recorded one.",
+    )
+    return page
 
 
-def _guessing(recovery: Recovery, parts: str, config: Config) -> Check:
-    classes, (gone, retrained) = len(config.cards.classes), recovery.at(1)
-    _, most = luck_range(classes * config.cards.test_count, 1 / classes)
-    return Check(
+def _kill_cells(run: Run, share: float) -> Run:
+    return run.changed({"retina.dead": share})
+
+
+def _kill_a_units(run: Run, share: float) -> Run:
+    return run.changed({"plugboard.dead": share})
+
+
+def _judge(page: Findings, parts: str, recovery: Recovery, unseen: Deck) -> None:
+    harmed, retrained = means(recovery.harmed), means(recovery.retrained)
+    classes = len(unseen.labels)
+    _, luckiest = luck_range(len(unseen), 1 / classes)
+    page.check(
         f"With no {parts} left, even more training does no better than guessing: 1 in {classes}.",
-        f"{gone:.1%} before more training, and {retrained:.1%} after.",
-        max(gone, retrained) <= most,
+        f"{harmed[1]:.1%} before more training, and {retrained[1]:.1%} after.",
+        max(harmed[1], retrained[1]) <= luckiest,
         "probability: an answer that does not depend on the card is a guess",
     )
+    for share in (0.1, 0.9):
+        page.observe(
+            f"With {share:.0%} of the {parts} dead, accuracy went from {harmed[0]:.1%} to "
+            f"{harmed[share]:.1%}. After more training it was {retrained[share]:.1%}."
+        )
 
 
-def _cards_plot(seen: dict[float, Array]) -> Plot:
-    def draw(figure: Figure) -> None:
-        titles = [f"{share:.0%} dead" for share in seen] + [""] * len(seen)
-        draw_cards(figure, np.concatenate(np.stack(list(seen.values()), axis=1)), titles, len(seen))
+def _draw_cards(figure: Figure, run: Run, cards: Deck) -> None:
+    """A row for each of two cards, and a column for each share of dead cells."""
+    columns = [as_seen(_kill_cells(run, share), cards) for share in _SHOWN]
+    rows = np.stack(columns, axis=1)
+    titles = [f"{share:.0%} dead" for share in _SHOWN] + [""] * len(_SHOWN)
+    draw_cards(figure, np.concatenate(rows), titles, len(_SHOWN))
 
-    caption = "Two pictures, as the machine sees them when more and more sensors are dead."
-    return plot("cards", caption, draw, (FIRST_SIZE[0], 2.8))
 
-
-def _accuracy_plot(cells: Recovery, a_units: Recovery, classes: int) -> Plot:
-    def draw(figure: Figure) -> None:
-        left, right = figure.subplots(1, 2, sharey=True)
-        for panel, recovery, parts in ((left, cells, "photocells"), (right, a_units, "A-units")):
-            recovery.draw(panel, "straight after the damage")
-            draw_guessing(panel, classes)
-            share_axis(panel, f"dead {parts}")
-        left.set_title("The default machine")
-        right.set(title="The 1960 machine", ylabel="")
-        key(figure, left)
-
-    return plot("accuracy", bands(cells.harmed.shape[1]), draw, (8, 3.8))
+def _draw_accuracy(figure: Figure, cells: Recovery, a_units: Recovery, classes: int) -> None:
+    left, right = figure.subplots(1, 2, sharey=True)
+    for panel, recovery, parts in ((left, cells, "photocells"), (right, a_units, "A-units")):
+        recovery.draw(panel, "straight after the damage")
+        draw_guessing(panel, classes)
+        share_axis(panel, f"dead {parts}")
+    left.set_title("The default machine")
+    right.set(title="The 1960 machine", ylabel="")
+    key(figure, left)

@@ -1,37 +1,18 @@
-"""What a lesson says, and the page that is made of it."""
+"""What a lesson found: its words, tables, plots and figures."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVarTuple
 
-from mark1.config import as_typed
-from mark1.report.figures import Plot
-from mark1.report.pages import render
-from mark1.text import typed
+from matplotlib.figure import Figure
+
+from mark1.report.figures import Plot, plot
 
 Figures = dict[str, Any]
-"""A lesson's measurements, as `--json` prints them."""
+"""Measurements, as `--json` prints them."""
+Drawn = TypeVarTuple("Drawn")
 
-WORDS = {
-    "card": "one example that is shown to the machine",
-    "deck": "a set of cards",
-    "unseen card": "a card that the machine was not trained on",
-    "photocell": "a light sensor, or cell, that looks at one small square of the card",
-    "retina": "the grid of photocells",
-    "pot": "a knob that the machine can turn",
-    "weight": "the number that a pot is turned to",
-    "bias": "a pot whose input is always on",
-    "unit": "a part that adds up its inputs, and answers by the sum",
-    "A-unit": "a detector that is wired to a few inputs, and never learns",
-    "correction": "one turn of the pots, to do better on a card",
-    "epoch": "one pass through the whole deck",
-    "accuracy": "the share of cards that are answered rightly",
-    "end stop": "the place beyond which a pot cannot turn",
-    "backlash": "the slack that a motor takes up when it changes direction",
-    "sampling error": "how far luck alone can move a count",
-}
-"""A page explains those that it uses, and its first screen does without the machine's own."""
+FIRST_SIZE = 6.4, 3.3
+"""The largest plot that fits on the first screen, in inches."""
 
 
 class Check(NamedTuple):
@@ -43,50 +24,87 @@ class Check(NamedTuple):
     source: str
 
 
-@dataclass(frozen=True)
-class Table:
+class Heading(NamedTuple):
+    heading: str
+
+
+class PageTable(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
-    words: bool = False
-    """Whether the cells are words, which are set flush left."""
-    confusion: bool = False
-    """Whether it counts true classes by answers, so that its diagonal is right."""
+    kind: str
+    """Of "words", of "numbers", or a "confusion" table, whose diagonal is right."""
 
 
-class Section:
-    """A heading, then paragraphs, tables and plots in the order given."""
-
-    def __init__(self, heading: str, *parts: str | Table | Plot | None) -> None:
-        self.heading, self.parts = heading, [part for part in parts if part]
-
-
-@dataclass(frozen=True)
 class Findings:
-    opening: str
-    first_plot: Plot
-    """These two share the first screen with the question."""
-    sections: Sequence[Section]
-    checks: Sequence[Check]
-    observations: Sequence[str]
-    """What was measured, and nothing predicted."""
-    answer: str
-    """The lesson's question answered, in a sentence or two."""
-    questions: Sequence[str]
-    """For pupils."""
-    caveats: Sequence[str]
-    """What is assumed, or differs from the historical report."""
+    """A lesson's page, filled from top to bottom. Its first plot stands beside the `opening`.
+
+    A lesson may be run with other settings. So a sentence on a result is either made from the
+    measurements, or is said `only_if` they bear it out. Empty sentences are left out.
+    """
+
+    def __init__(self, opening: str) -> None:
+        self.opening = opening
+        self.parts: list[Heading | str | PageTable | Plot] = []
+        self.checks: list[Check] = []
+        self.observations: list[str] = []
+        self.answer = ""
+        self.questions: list[str] = []
+        self.caveats: list[str] = []
+        self.figures: Figures = {}
 
     @property
     def plots(self) -> list[Plot]:
-        parts = (part for section in self.sections for part in section.parts)
-        return [self.first_plot, *(part for part in parts if isinstance(part, Plot))]
+        return [part for part in self.parts if isinstance(part, Plot)]
 
-    def texts(self) -> Iterator[str]:
-        yield from (self.opening, self.answer, *self.observations, *self.questions, *self.caveats)
-        yield from (f"{check.prediction} {check.measured}" for check in self.checks)
-        yield from (plot.caption for plot in self.plots)
-        for section in self.sections:
-            yield from (part for part in section.parts if isinstance(part, str))
+    def heading(self, text: str) -> None:
+        self.parts.append(Heading(text))
+
+    def say(self, *sentences: str) -> None:
+        """One paragraph."""
+        self.parts.append(" ".join(_said(sentences)))
+
+    def table(
+        self, header: Sequence[str], rows: Sequence[Sequence[object]], kind: str = "words"
+    ) -> None:
+        self.parts.append(PageTable(header, rows, kind))
+
+    def plot(
+        self,
+        name: str,
+        caption: str,
+        draw: Callable[[Figure, *Drawn], None],
+        *data: *Drawn,
+        size: tuple[float, float] = (8, 3.2),
+    ) -> None:
+        """A plot of `size` inches, which `draw(figure, *data)` fills."""
+        self.parts.append(plot(name, caption, lambda figure: draw(figure, *data), size))
+
+    def check(self, prediction: str, measured: str, held: bool, source: str) -> None:
+        self.checks.append(Check(prediction, measured, bool(held), source))
+
+    def observe(self, *observations: str) -> None:
+        """What was measured, and nothing predicted."""
+        self.observations += _said(observations)
+
+    def conclude(self, *sentences: str) -> None:
+        """The answer to the lesson's question."""
+        self.answer = " ".join(_said(sentences))
+
+    def ask(self, *questions: str) -> None:
+        """For pupils."""
+        self.questions += _said(questions)
+
+    def assume(self, *caveats: str) -> None:
+        """What is assumed, or differs from the historical report."""
+        self.caveats += _said(caveats)
+
+    def prose(self) -> str:
+        """All its sentences."""
+        texts = [self.opening, self.answer, *self.observations, *self.questions, *self.caveats]
+        texts += [part for part in self.parts if isinstance(part, str)]
+        texts += [each.caption for each in self.plots]
+        texts += [f"{check.prediction} {check.measured}" for check in self.checks]
+        return " ".join(texts)
 
 
 def only_if(shown: object, sentence: str) -> str:
@@ -94,27 +112,5 @@ def only_if(shown: object, sentence: str) -> str:
     return sentence if shown else ""
 
 
-def lesson_page(
-    findings: Findings,
-    *,
-    name: str,
-    title: str,
-    question: str,
-    seed: int,
-    changes: Mapping[str, Any],
-    changes_in_words: Sequence[str],
-) -> str:
-    text = " ".join(findings.texts())
-    used = [word for word in WORDS if re.search(rf"(?<![\w-]){word}s?\b", text, re.IGNORECASE)]
-    sets = [
-        word for key, value in changes.items() for word in ("--set", f"{key}={as_typed(value)}")
-    ]
-    return render(
-        "lesson.html",
-        title=title,
-        question=question,
-        changes=changes_in_words,
-        words={word: WORDS[word] for word in used},
-        command=typed(["mark1", "lesson", name, "--seed", str(seed), *sets]),
-        **vars(findings),
-    )
+def _said(sentences: Sequence[str]) -> list[str]:
+    return [sentence for sentence in sentences if sentence]

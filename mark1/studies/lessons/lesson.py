@@ -1,15 +1,37 @@
-"""A lesson that has been run."""
+"""A lesson that has been run, as JSON and as a page."""
 
+import re
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from mark1.config import as_typed
 from mark1.output_folders import write_files
+from mark1.report.pages import render
+from mark1.studies.lessons.findings import Figures, Findings
 from mark1.studies.lessons.topics import Topic
+from mark1.text import typed
 
-if TYPE_CHECKING:
-    from mark1.studies.lessons.findings import Findings
+WORDS = {
+    "card": "one example that is shown to the machine",
+    "deck": "a set of cards",
+    "unseen card": "a card that the machine was not trained on",
+    "photocell": "a light sensor, or cell, that looks at one small square of the card",
+    "retina": "the grid of photocells",
+    "pot": "a knob that the machine can turn",
+    "weight": "the number that a pot is turned to",
+    "bias": "a pot whose input is always on",
+    "unit": "a part that adds up its inputs, and answers by the sum",
+    "A-unit": "a detector that is wired to a few inputs, and never learns",
+    "correction": "one turn of the pots, to do better on a card",
+    "epoch": "one pass through the whole deck",
+    "accuracy": "the share of cards that are answered rightly",
+    "end stop": "the place beyond which a pot cannot turn",
+    "backlash": "the slack that a motor takes up when it changes direction",
+    "sampling error": "how far luck alone can move a count",
+}
+"""A page explains those that it uses, and its first screen does without the machine's own."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -19,8 +41,7 @@ class Lesson:
     seed: int
     settings: dict[str, Any]
     """Those that were not as the lesson usually has them."""
-    measured: dict[str, Any]
-    findings: "Findings"
+    findings: Findings
 
     @property
     def held(self) -> bool:
@@ -28,30 +49,32 @@ class Lesson:
         return all(check.held for check in self.findings.checks)
 
     @property
-    def figures(self) -> dict[str, Any]:
+    def figures(self) -> Figures:
         """The lesson's own figures, its predictions and its observations, ready for JSON."""
         return {
             "lesson": self.name,
             "seed": self.seed,
             "settings": self.settings,
-            **_plain(self.measured),
-            "checks": [_plain(check._asdict()) for check in self.findings.checks],
-            "observations": [seen for seen in self.findings.observations if seen],
+            **_plain(self.findings.figures),
+            "checks": [check._asdict() for check in self.findings.checks],
+            "observations": list(self.findings.observations),
             "held": self.held,
         }
 
     def page(self) -> str:
         """One HTML file that works offline."""
-        from mark1.studies.lessons.findings import lesson_page
-
-        return lesson_page(
-            self.findings,
-            name=self.name,
-            title=self.topic.title,
-            question=self.topic.question,
-            seed=self.seed,
-            changes=self.settings,
-            changes_in_words=[self._in_words(key, value) for key, value in self.settings.items()],
+        prose = self.findings.prose()
+        used = [word for word in WORDS if re.search(rf"(?<![\w-]){word}s?\b", prose, re.IGNORECASE)]
+        command = ["mark1", "lesson", self.name, "--seed", str(self.seed)]
+        for key, value in self.settings.items():
+            command += ["--set", f"{key}={as_typed(value)}"]
+        return render(
+            "lesson.html",
+            topic=self.topic,
+            findings=self.findings,
+            changes=[self._in_words(key, value) for key, value in self.settings.items()],
+            words={word: WORDS[word] for word in used},
+            command=typed(command),
         )
 
     def write(self, folder: Path) -> None:
@@ -61,8 +84,6 @@ class Lesson:
             write_files(folder, plot.files())
 
     def _in_words(self, key: str, value: Any) -> str:
-        from mark1.config import as_typed
-
         for control in self.topic.controls:
             if control.key == key and value in control.values:
                 return f"{control.label.lower()}: {control.names[control.values.index(value)]}"
@@ -73,7 +94,7 @@ class Lesson:
 
     def __repr__(self) -> str:
         checks = self.findings.checks
-        held = sum(bool(check.held) for check in checks)
+        held = sum(check.held for check in checks)
         return f"<Lesson {self.name}: {held} of {len(checks)} predictions held>"
 
 

@@ -10,13 +10,16 @@ from mark1.runs.effects import Use, refuse_idle
 VARIED = "the lesson tries several values of it, to compare them"
 
 
-class Setup(NamedTuple):
+class Apparatus(NamedTuple):
     """A lesson's machines as they usually are."""
 
     machines: Sequence[Config]
     use: Use
-    fixed: Mapping[str, str]
-    """What may not change, and why. A name that ends in a dot stands for a whole part."""
+    fixed: Mapping[str, Sequence[str]]
+    """Each reason, and the settings that it keeps fixed.
+
+    A name that ends in a dot stands for a whole part.
+    """
 
 
 class WhatIf:
@@ -27,20 +30,22 @@ class WhatIf:
         self.changes: dict[str, Any] = {}
         """Once they are applied: those that differ from the lesson's own."""
 
-    def apply(self, setup: Setup) -> list[Config]:
+    def apply(self, apparatus: Apparatus) -> list[Config]:
         """Each of the lesson's machines, with the settings changed."""
-        configs = [usual.changed(self._settings) for usual in setup.machines]
-        for config, usual in zip(configs, setup.machines, strict=True):
+        configs = [usual.changed(self._settings) for usual in apparatus.machines]
+        for config, usual in zip(configs, apparatus.machines, strict=True):
             self.changes |= config.differences(usual)
-        fixed = dict(setup.fixed)
-        if not setup.use.on_rig:
+        fixed = {key: why for why, keys in apparatus.fixed.items() for key in keys}
+        if not apparatus.use.on_rig:
             fixed["rig."] = "only the lesson logic uses a rig, and only with --port"
-        if setup.use.pictures:
+        if apparatus.use.pictures:
             fixed["retina.signals"] = "it is for tables, and these cards are pictures"
         for key in self.changes:
-            if why := fixed.get(key) or fixed.get(key.partition(".")[0] + "."):
+            part = key.partition(".")[0]
+            why = fixed.get(key) or fixed.get(f"{part}.")
+            if why:
                 raise InputError(
                     f"{key} cannot be changed in the lesson {self._lesson}: {why}. Leave it out."
                 )
-        refuse_idle(self.changes, configs, setup.use)
+        refuse_idle(self.changes, configs, apparatus.use)
         return configs

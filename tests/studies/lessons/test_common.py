@@ -10,12 +10,18 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from mark1 import train
+from mark1.studies.lessons.association import Wiring, pa, pc
 from mark1.studies.lessons.capacity import separable
-from mark1.studies.lessons.common.luck import RARELY, luck_range
-from mark1.studies.lessons.common.network import ACTIVATIONS, Networks
-from mark1.studies.lessons.common.other_learners import LOSSES, PENALTY, fit, gather_voters
+from mark1.studies.lessons.common.other_learners import (
+    ACTIVATIONS,
+    LOSSES,
+    PENALTY,
+    Networks,
+    fit,
+    gather_voters,
+)
 from mark1.studies.lessons.common.points import split_points, two_classes
-from mark1.studies.lessons.common.rosenblatt import Wiring, pa, pc
+from mark1.studies.lessons.common.scores import RARELY, luck_range
 
 
 @pytest.fixture

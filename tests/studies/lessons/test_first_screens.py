@@ -59,7 +59,7 @@ def cut_off(page):
 def test_the_question_and_the_first_plot_are_whole_and_in_plain_words(tab, lesson):
     tab.set_content(lesson.page())
     assert cut_off(tab) == []
-    drawn = re.findall(r">([^<]+)</text>", lesson.findings.first_plot.svg.decode())
+    drawn = re.findall(r">([^<]+)</text>", lesson.findings.plots[0].svg.decode())
     assert not re.findall(UNEXPLAINED, " ".join([tab.inner_text("header"), *drawn]), re.IGNORECASE)
 
 

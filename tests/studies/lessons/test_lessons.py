@@ -164,12 +164,26 @@ def test_every_lesson_is_listed(cli):
     assert all(name in cli("lesson").out for name in listed)
 
 
-@pytest.mark.parametrize(
-    ("imported", "unwanted"),
-    [([""], "numpy"), ([f".{name}" for name in LESSONS], "sklearn")],
-    ids=["listing loads no machine", "no lesson needs scikit-learn"],
-)
-def test_lessons_import_no_more_than_they_need(imported, unwanted):
-    modules = ", ".join(f"mark1.studies.lessons{name}" for name in imported)
-    program = f"import sys, {modules}; sys.exit({unwanted!r} in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+def test_the_list_gives_each_controls_values_with_their_names(cli):
+    for lesson in cli("lesson", "--json").json["lessons"]:
+        assert 1 <= len(lesson["controls"]) <= 2
+        for control in lesson["controls"]:
+            assert len(set(control["names"])) == len(control["values"]) >= 2
+
+
+def libraries_loaded_by(program):
+    words = [sys.executable, "-X", "importtime", *program]
+    log = subprocess.run(words, check=True, capture_output=True, text=True).stderr
+    return {line.split()[-1] for line in log.splitlines()}
+
+
+def test_listing_the_lessons_loads_neither_plots_nor_a_machine():
+    loaded = libraries_loaded_by(["-m", "mark1", "lesson"])
+    assert "mark1.studies.lessons" in loaded
+    assert not loaded & {"matplotlib", "numba", "numpy"}
+
+
+def test_no_lesson_needs_scikit_learn():
+    modules = ", ".join(f"mark1.studies.lessons.{name}" for name in LESSONS)
+    loaded = libraries_loaded_by(["-c", f"import {modules}"])
+    assert "matplotlib" in loaded and "sklearn" not in loaded

@@ -7,20 +7,32 @@ from pathlib import Path
 
 import pytest
 
-from mark1 import InputError
+from mark1 import InputError, configure
 from mark1.studies.lessons import LESSONS, run_lesson
 from mark1.studies.lessons.what_if import WhatIf
 
 
+def apparatus(name):
+    return import_module(f"mark1.studies.lessons.{name}").APPARATUS
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_what_a_lesson_keeps_fixed_is_a_setting_or_a_part(name):
+    """A misspelt name would let the real setting through."""
+    parts = {name: part for name, part in configure().model_dump().items() if type(part) is dict}
+    known = {f"{part}.{setting}" for part in parts for setting in ("", *parts[part])}
+    fixed = {key for keys in apparatus(name).fixed.values() for key in keys}
+    assert fixed and fixed <= known
+
+
 @pytest.mark.parametrize("name", LESSONS)
 def test_every_mix_of_a_lessons_controls_is_taken_and_the_usual_one_changes_nothing(name):
-    controls, setup = LESSONS[name].controls, import_module(f"mark1.studies.lessons.{name}").SETUP
-    assert 1 <= len(controls) <= 2 and json.dumps(controls)
+    controls = LESSONS[name].controls
     assert all(control.usual in control.values for control in controls)
     for values in itertools.product(*(control.values for control in controls)):
         chosen = list(zip(controls, values, strict=True))
         what_if = WhatIf(name, {control.key: value for control, value in chosen})
-        what_if.apply(setup)
+        what_if.apply(apparatus(name))
         assert what_if.changes == {c.key: value for c, value in chosen if value != c.usual}
 
 

@@ -49,8 +49,10 @@ class GateMachine:
         return tuple(score.answers.tolist())
 
     def train(self, truth: Truth, start: Array) -> Course:
-        run, stop = self.set_by_hand(truth, start), threading.Event()
-        weights, cards, shown = [run.weights[0]], [], []
+        run = self.set_by_hand(truth, start)
+        stop = threading.Event()
+        weights = [run.weights[0]]
+        shown, cards = [], []
 
         def note(event: Event) -> None:
             if isinstance(event, Exposed):
@@ -64,7 +66,8 @@ class GateMachine:
         if self.board:
             from mark1.rig.follower import Follower  # a lesson with no rig needs no serial port
 
-            listeners.append(follower := Follower(self.board, lambda: run.weights, stop, self.pace))
+            follower = Follower(self.board, lambda: run.weights, stop, self.pace)
+            listeners.append(follower)
             add_up = follower.add_up if self.board.measures else None
         with stop_on_interrupt(stop):
             run.train(gate_deck(truth), listeners=listeners, add_up=add_up, stop=stop)
@@ -72,6 +75,5 @@ class GateMachine:
             raise follower.lost
         if stop.is_set():
             raise KeyboardInterrupt
-        return Course(
-            weights, cards, [epoch.errors for epoch in run.curve], run.train_accuracy == 1
-        )
+        errors = [epoch.errors for epoch in run.curve]
+        return Course(weights, cards, errors, learned=run.train_accuracy == 1)

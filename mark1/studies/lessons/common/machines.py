@@ -1,14 +1,13 @@
 """Training a lesson's machines, rendering their cards, and looking through their eyes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mark1.array import Array
 from mark1.cards import Deck, render_deck
 from mark1.config import Config
-from mark1.errors import InputError
 from mark1.hardware.inference import cell_signals
 from mark1.runs.effects import Use
 from mark1.runs.run import Run
@@ -42,14 +41,9 @@ def decks(config: Config, seed: int) -> tuple[Deck, Deck]:
     return render_deck(config.cards, seed), render_deck(config.cards, seed, unseen=True)
 
 
-def need_a_units(config: Config) -> None:
-    if not config.plugboard.a_units:
-        raise InputError("plugboard.a_units cannot be 0 in this lesson, which is about A-units.")
-
-
-def as_seen(run: Run, deck: Deck, cards: Any) -> Array:
+def as_seen(run: Run, deck: Deck, chosen: Any = slice(None)) -> Array:
     """The chosen cards as the machine's retina sees them, each as a grid."""
-    ink = run.input_spec.ink(deck, run.config)[cards]
+    ink = run.input_spec.ink(deck, run.config)[chosen]
     return cell_signals(run.machine, ink).reshape(-1, *run.machine.shape)
 
 
@@ -58,7 +52,10 @@ def seeds(seed: int, count: int) -> list[int]:
     return [(seed << 20) + machine for machine in range(count)]
 
 
-def spread(name: str, values: ArrayLike) -> dict[str, Any]:
-    """Figures for something that was measured on several machines."""
-    each = np.asarray(values)
-    return {name: each.mean(), f"{name}_sd": each.std(ddof=1), f"{name}_by_seed": each}
+def train_each(deck: Deck, config: Config, machines: Sequence[int]) -> list[Run]:
+    """A machine for each seed. They differ in their flaws, wiring and order of cards."""
+    return [trained(deck, config, seed) for seed in machines]
+
+
+def accuracies(runs: Sequence[Run], deck: Deck) -> Array:
+    return np.array([run.test(deck).accuracy for run in runs])
