@@ -57,12 +57,14 @@ class Deck:
     def from_arrays(cls, X: ArrayLike, y: ArrayLike, **origin: Any) -> "Deck":
         """A deck of the rows of `X`, labelled by `y`. Rows of floats are not copied."""
         rows = as_rows(X)
-        return cls(*_classes(y, len(rows)), rows, **origin)
+        labels, classes = _classes(y, len(rows))
+        return cls(labels, classes, rows, **origin)
 
     @classmethod
     def from_inks(cls, inks: Sequence[Ink], labels: Sequence[str], **origin: Any) -> "Deck":
         """A deck of pictures, with one label for each."""
-        return cls(*_classes(labels, len(inks)), tuple(inks), **origin)
+        names, classes = _classes(labels, len(inks))
+        return cls(names, classes, tuple(inks), **origin)
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -114,7 +116,8 @@ class Deck:
         if isinstance(self.cards, np.ndarray):
             return self.cards
         key = optics, tuple(shape)
-        if (framed := self._framed.get(key)) is not None:
+        framed = self._framed.get(key)
+        if framed is not None:
             return framed
         with _framing:
             if key not in self._framed:

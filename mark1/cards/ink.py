@@ -64,16 +64,17 @@ def cut_out(ink: NDArray[np.uint8], drawing: NDArray[np.bool_]) -> Ink:
     if not rows.size:
         return BLANK
     inked = drawing.take(rows, axis=0)
-    starts, ends = inked.argmax(axis=1), inked.shape[1] - 1 - inked[:, ::-1].argmax(axis=1)
+    starts = inked.argmax(axis=1)
+    ends = inked.shape[1] - 1 - inked[:, ::-1].argmax(axis=1)
     left, top = max(min(starts.tolist()) - 1, 0), max(int(rows[0]) - 1, 0)
     box = ink[top : rows[-1] + 2, left : max(ends.tolist()) + 2]
     whole, close_up = _shrunk(ink), _shrunk(box)
     if whole is not ink:
         close_up = close_up.copy()  # a view would keep the large picture in memory
 
-    points = np.empty((2, len(rows), 2), np.float32)
-    points[0, :, 0], points[1, :, 0], points[:, :, 1] = starts - left, ends - left, rows - top
-    rim = points.reshape(-1, 2)
+    rim = np.empty((2 * len(rows), 2), np.float32)
+    rim[:, 0] = np.concatenate([starts, ends]) - left
+    rim[:, 1] = np.concatenate([rows, rows]) - top
     outline = rim.take(_DIRECTIONS.dot(rim.T).argmax(axis=1), axis=0) + _PIXEL_RIM
     if close_up.shape != box.shape:
         outline *= np.divide(close_up.shape, box.shape)[::-1]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mark1.cards.limits import MAX_PICTURES, check_bytes
-from mark1.cards.pictures.files import contents, walk
+from mark1.cards.pictures.folders import contents, walk
 from mark1.cards.pictures.opening import is_picture
 from mark1.errors import InputError
 from mark1.text import some
@@ -38,7 +38,8 @@ def find_parts(root: Path) -> DeckParts:
     if not root.is_dir():
         return DeckParts(root)
     folders, files = contents(root)
-    filled, loose = _with_pictures(folders), any(map(is_picture, files))
+    filled = _with_pictures(folders)
+    loose = any(map(is_picture, files))
     if len(filled) > 1 and (parts := _train_beside_test(root, filled)):
         return parts
     classes = [folder for folder in filled if not _PART.fullmatch(folder.name)]
@@ -100,18 +101,21 @@ def _member_name(member: zipfile.ZipInfo) -> str:
 
 def _train_beside_test(root: Path, folders: list[Path]) -> DeckParts | None:
     decks = list(filter(_has_classes, folders))
-    train, tests = _named(decks, "train"), _named(decks, "test") + _named(decks, "val")
+    train = _named(decks, "train")
+    tests = _named(decks, "test") + _named(decks, "val")
     if len(train) == 1 and _named(folders, "test") + _named(folders, "val"):
         unused = tuple(folder for folder in folders if folder not in train + tests[:1])
         test = find_parts(tests[0]).cards if tests else None
         return DeckParts(find_parts(train[0]).cards, test, unused)
-    if len(parts := train + tests) > 1:
+    parts = train + tests
+    if len(parts) > 1:
         raise InputError(f"{root} holds whole decks, not classes. Name one, such as {parts[0]}.")
     return None
 
 
 def _named(folders: list[Path], part: str) -> list[Path]:
-    return [folder for folder in folders if (name := _PART.fullmatch(folder.name)) and name[part]]
+    matches = {folder: _PART.fullmatch(folder.name) for folder in folders}
+    return [folder for folder, match in matches.items() if match and match[part]]
 
 
 def _with_pictures(folders: list[Path]) -> list[Path]:

@@ -27,11 +27,13 @@ def deck_html(
         elif isinstance(cards, np.ndarray):
             first = cards[members[0]]
             shown = ", ".join(f"{value:g}" for value in first[:_CARDS_SHOWN])
-            shown += ", …" * (len(first) > _CARDS_SHOWN)
+            if len(first) > _CARDS_SHOWN:
+                shown += ", …"
         else:
             shown = _strip([cards[card] for card in members[:_CARDS_SHOWN]], label)
         rows.append(f"<tr><th>{escape(label)}</th><td>{len(members):,}</td><td>{shown}</td></tr>")
-    if (more := len(labels) - _CLASSES_SHOWN) > 0:
+    more = len(labels) - _CLASSES_SHOWN
+    if more > 0:
         rows.append(f'<tr><td colspan="3">and {more:,} more classes</td></tr>')
     return (
         f"<table><caption>{escape(caption)}</caption>"
@@ -43,7 +45,7 @@ def _strip(inks: list[Ink], label: str) -> str:
     strip = Image.new("L", (INK_SIDE * len(inks), INK_SIDE))
     for place, ink in enumerate(inks):
         if not ink.blank:
-            card = ImageOps.pad(Image.fromarray(ink.close_up), (INK_SIDE - 8,) * 2)
+            card = ImageOps.pad(Image.fromarray(ink.close_up), (INK_SIDE - 8, INK_SIDE - 8))
             strip.paste(card, (place * INK_SIDE + 4, 4))
     file = io.BytesIO()
     ImageOps.invert(strip).save(file, "PNG")

@@ -1,5 +1,6 @@
 """The camera: it frames a card's ink and averages it over each photocell."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -50,7 +51,7 @@ def frame(
     """The ink that each photocell sees, from 0 to 1: one row per card, `shape` flattened."""
     rows, columns = shape
     check_size("The deck", len(inks), rows * columns)
-    per_cell = -(-_SAMPLES // min(shape))
+    per_cell = math.ceil(_SAMPLES / min(shape))
     down, across = (_lens(cells, per_cell, optics.blur * min(shape)) for cells in shape)
     size = columns * per_cell, rows * per_cell
     framed = np.empty((len(inks), rows, columns), np.float32)
@@ -72,7 +73,7 @@ def _lens(cells: int, per_cell: int, blur_cells: float) -> NDArray[np.float32]:
     samples = cells * per_cell
     # Cut off at four sigma: fainter tails would be denormal in single precision, which is slow.
     sigmas = np.arange(-samples, samples + 1) / max(blur_cells * per_cell, 1e-6)
-    spread = np.exp(-0.5 * sigmas**2) * (np.abs(sigmas) < 4)
+    spread = np.where(np.abs(sigmas) < 4, np.exp(-0.5 * sigmas**2), 0)
     over_a_cell = np.convolve(spread, np.ones(per_cell), "valid").astype(np.float32)
     return over_a_cell[samples + per_cell * np.arange(cells)[:, None] - np.arange(samples)]
 
@@ -84,7 +85,8 @@ def _views(inks: Sequence[Ink], optics: OpticsSettings, size: tuple[int, int]) -
         extents = np.array([source.shape[::-1] for source in sources])
         centres, scales = extents / 2, extents / size
         # A card keeps its proportions, but a scene is stretched over every photocell.
-        scales = scales.max(axis=1, keepdims=True) if optics.framing == "none" else scales
+        if optics.framing == "none":
+            scales = scales.max(axis=1, keepdims=True)
         stretches = scales[:, :, None] * np.eye(2)
     else:
         sources = [ink.close_up for ink in inks]
@@ -100,16 +102,14 @@ def _views(inks: Sequence[Ink], optics: OpticsSettings, size: tuple[int, int]) -
     corners = centres - stretches @ np.divide(size, 2)
     maps = np.concatenate([stretches, corners[:, :, None]], axis=2).reshape(-1, 6).tolist()
 
-    # Pillow's pictures are handed over as bytes, which is quicker than as arrays.
-    views = b"".join(
-        Image.frombuffer("L", source.shape[::-1], source.tobytes())
-        .transform(size, Image.Transform.AFFINE, affine, Image.Resampling.BILINEAR)
-        .tobytes()
-        if source.size
-        else bytes(size[0] * size[1])
-        for source, affine in zip(sources, maps, strict=True)
-    )
-    return np.frombuffer(views, np.uint8).reshape(len(inks), size[1], size[0])
+    views = np.zeros((len(inks), size[1], size[0]), np.uint8)
+    for view, source, affine in zip(views, sources, maps, strict=True):
+        if source.size:
+            framed = Image.fromarray(source).transform(
+                size, Image.Transform.AFFINE, affine, Image.Resampling.BILINEAR
+            )
+            view[:] = np.asarray(framed)
+    return views
 
 
 def _standing(outlines: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -40,7 +40,7 @@ def read_deck(
     """
     with _opened(path) as source:
         parts = source.parts
-        return source.deck((test and parts.test) or parts.cards, label, like)
+        return source.deck(parts.test if test and parts.test else parts.cards, label, like)
 
 
 def as_deck(cards: object, label: str | None, like: Trained | None, *, test: bool = False) -> Deck:
@@ -57,7 +57,8 @@ def read_decks(
     with _opened(path) as source:
         parts = source.parts
         deck = source.deck(parts.cards, label, like)
-        return deck, source.deck(parts.test, label, like or deck) if parts.test else None
+        test = source.deck(parts.test, label, like or deck) if parts.test else None
+        return deck, test
 
 
 def read_rows(path: Location, like: Trained, label: str | None = None) -> Array:
@@ -89,8 +90,8 @@ class _Source:
             deck, remarks = read_table(part, label, like)
         deck.source = str(self.path)
         deck.names = deck.names and list(map(self._shown, deck.names))
-        if part == self.parts.cards and (unused := self.parts.unused):
-            names = some([folder.name for folder in unused])
+        if part == self.parts.cards and self.parts.unused:
+            names = some([folder.name for folder in self.parts.unused])
             remarks.append(f"Left out: {names} (neither the training cards nor the test cards).")
         counts = np.bincount(deck.classes).tolist()
         classes = [f"{name} ({count:,})" for name, count in zip(deck.labels, counts, strict=True)]

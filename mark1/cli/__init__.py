@@ -2,11 +2,10 @@
 
 import logging
 import sys
-from importlib import import_module
 
 import typer
 
-from mark1.cli import rig
+from mark1.cli import classify, console, handouts, lesson, rig, settings, studies, test, train
 from mark1.cli.terminal import Messages, tell
 from mark1.errors import InputError, Mark1Error
 from mark1.start_up import hurry
@@ -18,20 +17,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _name in (
-    "train",
-    "test",
-    "classify",
-    "sweep",
-    "tolerance",
-    "calibrate",
-    "shapes",
-    "lesson",
-    "notebook",
-    "console",
-    "settings",
-):
-    app.command(_name)(getattr(import_module(f"mark1.cli.{_name}"), _name))
+app.command()(train.train)
+app.command()(test.test)
+app.command()(classify.classify)
+app.command()(studies.sweep)
+app.command()(studies.tolerance)
+app.command()(studies.calibrate)
+app.command()(handouts.shapes)
+app.command()(lesson.lesson)
+app.command()(handouts.notebook)
+app.command()(console.console)
+app.command()(settings.settings)
 app.add_typer(rig.app, name="rig")
 
 

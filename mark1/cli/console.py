@@ -54,7 +54,8 @@ def console(
     if class_host is not None and not with_class:
         raise InputError("--class-host is for a class. Add --class, or leave it out.")
     given = options.changes(config, assignments)
-    setup, chosen = Setup.of(preset or OPENING_PRESET, given), bool(preset or given)
+    setup = Setup.of(preset or OPENING_PRESET, given)
+    chosen = bool(preset or given)
     plan = ConsolePlan(setup, run, chosen, port=rig.port, mirror=rig.mirror, measure=rig.measure)
 
     def opened(address: str) -> None:

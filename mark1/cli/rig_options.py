@@ -60,9 +60,13 @@ class RigRequest:
 
     def flags(self) -> list[str]:
         """The options as they were typed."""
-        valued = {"--port": self.port, "--mirror": self.mirror, "--pace": self.pace}
-        words = [str(word) for pair in valued.items() if pair[1] is not None for word in pair]
-        return words + ["--measure"] * self.measure
+        words = []
+        for flag, value in ("--port", self.port), ("--mirror", self.mirror), ("--pace", self.pace):
+            if value is not None:
+                words += [flag, str(value)]
+        if self.measure:
+            words.append("--measure")
+        return words
 
     def open(self, run: "Run") -> "Board":
         from mark1.runs.boards import open_board

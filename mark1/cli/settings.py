@@ -1,5 +1,6 @@
 """`mark1 settings`"""
 
+import textwrap
 from typing import Annotated
 
 from typer import Argument
@@ -20,8 +21,6 @@ def settings(
     as_json: options.AsJson = False,
 ) -> None:
     """List every setting, with its value, unit, range and meaning."""
-    import textwrap
-
     from mark1.config import as_typed, describe, presets
 
     everything = describe(options.layered(preset, config, assignments))
@@ -30,7 +29,8 @@ def settings(
         parts = dict.fromkeys(each.key.partition(".")[0] for each in everything)
         raise InputError(f"No setting begins with {part!r}. The parts are {', '.join(parts)}.")
     if as_json:
-        return say_json([each._asdict() for each in chosen])
+        say_json([each._asdict() for each in chosen])
+        return
     for key, value, unit, allowed, meaning in chosen:
         say(f"{key} = {as_typed(value)} {'' if isinstance(value, str) else unit}".rstrip())
         text = f"{meaning} [{allowed}]"

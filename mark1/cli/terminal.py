@@ -10,6 +10,8 @@ from typing import Any, TextIO, cast
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+_MOST_COLUMNS = 12
+
 
 class _Stderr:
     """The terminal may have been closed, and that must not end the work before it is saved."""
@@ -92,3 +94,21 @@ def progress(doing: str, total: int | None, done: int = 0) -> Iterator[Callable[
 class Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         tell(record.getMessage())
+
+
+def say_confusion(
+    labels: Sequence[str], confusion: Sequence[Sequence[int]], unanswered: Sequence[int]
+) -> None:
+    """True class by answer. With many classes, each one's commonest wrong answer instead."""
+    from mark1.report.tables import confusion_table
+
+    header, table = confusion_table(labels, confusion, unanswered)
+    if len(labels) <= _MOST_COLUMNS:
+        say_table(header, table)
+        return
+    rows = []
+    for own, (label, *row) in enumerate(table):
+        most, other = max((count, n) for n, count in enumerate(row) if n != own)
+        taken_for = header[1 + other] if most else ""
+        rows.append([label, taken_for, row[own], sum(row) - row[own]])
+    say_table(["card", "mostly taken for", "right", "wrong"], rows, left=2)

@@ -6,8 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from mark1.cli import options, rig_options
-from mark1.cli.scores import say_confusion
-from mark1.cli.terminal import say, say_json
+from mark1.cli.terminal import say, say_confusion, say_json
 
 _MISTAKES_SHOWN = 30
 

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from mark1.cli import options, rig_options
-from mark1.cli.scores import say_confusion
-from mark1.cli.terminal import progress, say, say_json, tell
+from mark1.cli.terminal import progress, say, say_confusion, say_json, tell
 from mark1.errors import InputError
 
 if TYPE_CHECKING:

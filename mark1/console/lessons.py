@@ -1,12 +1,13 @@
 """The lessons as the page gets them: their list, and each one's page as its controls are set."""
 
 import asyncio
-import json
 import logging
 import sys
+import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
-from subprocess import PIPE
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import Any
 
 import psutil
@@ -14,14 +15,6 @@ import psutil
 from mark1.config import as_typed
 from mark1.studies.lessons import LESSONS
 
-_WORK = """
-import json, sys
-from mark1.start_up import hurry
-hurry()
-from mark1.studies.lessons import run_lesson
-page = run_lesson(sys.argv[1], settings=json.loads(sys.argv[2])).page()
-sys.stdout.buffer.write(page.encode())
-"""
 _LAST_IN_LINE = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
 
 
@@ -46,43 +39,52 @@ class LessonPages:
 
     def __init__(self, *, gives_way: bool = False) -> None:
         self._gives_way = gives_way
-        self._pages: dict[tuple[str, str], str | None] = {}
+        self._pages: dict[tuple[str, ...], str | None] = {}
         self._one_at_a_time = asyncio.Lock()
         self._places: dict[int, asyncio.Lock] = {}
 
     async def page(self, name: str, chosen: Mapping[str, str], device: int = 0) -> str | None:
         """Each device has one place in the queue."""
-        if (settings := offered_settings(name, chosen)) is None:
+        settings = offered_settings(name, chosen)
+        if settings is None:
             return None
-        asked = name, json.dumps(settings, sort_keys=True)
+        asked = name, *(f"--set={key}={value}" for key, value in sorted(settings.items()))
         if not self._pages.get(asked):
             async with self._places.setdefault(device, asyncio.Lock()), self._one_at_a_time:
-                self._pages[asked] = self._pages.get(asked) or await self._work_out(*asked)
+                self._pages[asked] = self._pages.get(asked) or await self._work_out(asked)
         return self._pages[asked]
 
-    async def _work_out(self, name: str, settings: str) -> str | None:
-        words = sys.executable, "-P", "-c", _WORK, name, settings
-        process = await asyncio.create_subprocess_exec(*words, stdout=PIPE, stderr=PIPE)
+    async def _work_out(self, asked: tuple[str, ...]) -> str | None:
+        with tempfile.TemporaryDirectory(prefix="mark1-lesson-") as folder:
+            out = Path(folder, "lesson")
+            if await self._run("lesson", *asked, f"--out={out}"):
+                return (out / "lesson.html").read_text(encoding="utf-8")
+        return None
+
+    async def _run(self, *words: str) -> bool:
+        """Whether this command of mark1's succeeded."""
+        command = sys.executable, "-P", "-m", "mark1", *words
+        process = await asyncio.create_subprocess_exec(*command, stdout=DEVNULL, stderr=PIPE)
         if self._gives_way:
             with suppress(psutil.Error):
                 psutil.Process(process.pid).nice(_LAST_IN_LINE)
         try:
-            page, complaint = await process.communicate()
+            _, complaint = await process.communicate()
         except asyncio.CancelledError:  # The console is ending.
             process.kill()
             await process.wait()
             raise
         if await process.wait() > 0:
-            logging.getLogger("mark1").warning("The lesson %s failed: %r", name, complaint[-200:])
-        return None if process.returncode else page.decode()
+            logging.getLogger("mark1").warning("%s failed: %r", " ".join(words), complaint[-200:])
+        return process.returncode == 0
 
 
 def offered_settings(name: str, chosen: Mapping[str, str]) -> dict[str, str] | None:
     """None unless the lesson offers these very values: others could ask for any amount of work."""
-    controls = (
-        {control.key: control for control in LESSONS[name].controls} if name in LESSONS else {}
-    )
+    if name not in LESSONS:
+        return None
+    controls = {control.key: control for control in LESSONS[name].controls}
     offered = {(key, as_typed(value)) for key, each in controls.items() for value in each.values}
-    if name not in LESSONS or not offered.issuperset(chosen.items()):
+    if not offered.issuperset(chosen.items()):
         return None
     return {key: value for key, value in chosen.items() if value != as_typed(controls[key].usual)}

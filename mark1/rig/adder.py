@@ -32,7 +32,8 @@ class Adder:
 
     def read(self, lit: NDArray[np.bool_], lamp: bool) -> float:
         lit = lit & self.live
-        if not (count := np.count_nonzero(lit)):
+        count = np.count_nonzero(lit)
+        if not count:
             self.driver.light(False)
             return 0.0  # With every wiper open, the node is at no voltage in particular.
         zero = float(self.zeros[count])
@@ -62,7 +63,8 @@ def calibrate(driver: Driver, present: NDArray[np.bool_]) -> Adder | None:
         return np.array([[read(raised, lit) for lit in cards] for raised in (False, True)])
 
     # An unconnected A0 may move too, but not by the same amount each time.
-    low, high = together = ends([present] * _REPEATS)
+    together = ends([present] * _REPEATS)
+    low, high = together
     if np.mean(high - low) < _LEAST_SWING or not _near(high - low, np.mean(high - low)).all():
         return None
     shares = np.array([read(pot, present) for pot in alone]) - low.mean()
@@ -74,14 +76,15 @@ def calibrate(driver: Driver, present: NDArray[np.bool_]) -> Adder | None:
 
     # Both the scale and the scaled zero are straight lines in the number of lit pots, even if
     # chips that the settings leave out load the node. So one pot and all of them fix the rest.
-    counts, means = [1, len(pots)], np.array([single, together]).mean(axis=2)
+    counts = [1, len(pots)]
+    means = np.array([single, together]).mean(axis=2)
     swings = means[:, 1] - means[:, 0]
     if swings.min() <= 0:
         return None
     scales = np.multiply(counts, 2 * taps * layout.limit / chip.reach) / swings
-    scale, scaled_zero = (
-        np.interp(range(len(pots) + 1), counts, line) for line in (scales, scales * means.mean(1))
-    )
+    every_count = range(len(pots) + 1)
+    scale = np.interp(every_count, counts, scales)
+    scaled_zero = np.interp(every_count, counts, scales * means.mean(axis=1))
     noise = float(np.sqrt(together.var(axis=1, ddof=1).mean()))
     return Adder(driver, live, scaled_zero / scale, scale, noise)
 

@@ -64,7 +64,6 @@ class Board:
         """On the chips that hold them. If the chips cannot be read back, the codes sent."""
         self.faults_seen: list[str] = []
         """All that has been wrong since the board was opened, even if only for a moment."""
-        self.connected = False
         self._asked_port, self._warn = port, warn
         self._threshold = THRESHOLD if threshold == "off" else threshold
         self._links: list[Link] = []
@@ -200,7 +199,6 @@ class Board:
     def close(self) -> None:
         """Let go of the port. The pots stay where they are."""
         self._driver.link.close()
-        self.connected = False
 
     def __enter__(self) -> Self:
         return self
@@ -219,7 +217,6 @@ class Board:
         except BaseException:
             self.close()
             raise
-        self.connected = True
 
     def _card(self, signals: ArrayLike, unit: int) -> NDArray[np.bool_]:
         """Which of the board's pots are lit when one unit is shown these signals."""

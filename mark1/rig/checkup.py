@@ -54,7 +54,9 @@ def find_board(settings: RigSettings, link: Link) -> RigSettings:
         count = _driver(every, link).count_chain() or count
     elif buttons:
         count = min(count, len([pin for pin in pins if pin != settings.lamp]))
-    inputs = "none" if not buttons else "eye" if count * chip.pots > CELLS else "switches"
+    inputs = "none"
+    if buttons:
+        inputs = "eye" if count * chip.pots > CELLS else "switches"
     return every.model_copy(update={"count": count, "inputs": inputs})
 
 
@@ -86,21 +88,23 @@ def _driver(settings: RigSettings, link: Link) -> Driver:
 
 def _check_chips(driver: Driver, found: Checkup, say: Say) -> list[bool]:
     layout, chip = driver.layout, driver.layout.chip
-    held, none = [True] * layout.count, [faults.no_chips(layout, driver.link.arduino)]
+    held = [True] * layout.count
+    no_chips = [faults.no_chips(layout, driver.link.arduino)]
     if chip.answers:
         # Each pot gets codes of its own, so that a chip which listens out of turn is caught.
-        for weights in np.linspace(-_LIMIT, _LIMIT, layout.pots) * [[1], [-1]]:
+        ramp = np.linspace(-_LIMIT, _LIMIT, layout.pots)
+        for weights in ramp, -ramp:
             driver.set(layout.codes(weights))
             held = [so_far and now for so_far, now in zip(held, driver.held, strict=True)]
         found.chips_answering = sum(held)
-        found.faults += faults.missing_chips(layout, held) if any(held) else none
-        found.faults += faults.other_chips(layout, [*map(driver.count_taps, range(layout.count))])
+        found.faults += faults.missing_chips(layout, held) if any(held) else no_chips
+        found.faults += faults.other_chips(layout, driver.count_taps())
         pins = [pin for pin, answers in zip(layout.pins, held, strict=True) if answers]
         where = f" Their select pins are {' '.join(pins)}." if pins else ""
         say(f"Chips: {len(pins)} of {layout.count} {chip.name} answer.{where}")
     elif chip.chained:
         found.chips_answering = counted = driver.count_chain()
-        found.faults += faults.short_chain(layout, counted) if counted else none
+        found.faults += faults.short_chain(layout, counted) if counted else no_chips
         say(f"Chips: the chain has {counted} {chip.name}.")
     else:
         say(f"Chips: the {chip.name} cannot answer, so only a multimeter can check it.")
@@ -126,9 +130,11 @@ def _check_inputs(driver: Driver, found: Checkup, say: Say) -> None:
     inputs, sight = driver.layout.inputs, driver.look()
     if sight.held == Button.UNWIRED:
         say("Buttons: not found on A3, and only teaching by hand needs them.")
-        found.faults += [faults.NO_BUTTONS] * (inputs == "eye")
+        if inputs == "eye":
+            found.faults.append(faults.NO_BUTTONS)
     else:
-        found.inputs, give_up_s = inputs, monotonic() + STUCK_S
+        found.inputs = inputs
+        give_up_s = monotonic() + STUCK_S
         while sight.held != Button.NONE and monotonic() < give_up_s:
             sleep(0.05)
             sight = driver.look()

@@ -32,8 +32,10 @@ class Controls:
         since = sight.press_count if self._press_count is None else self._press_count
         self._press_count = sight.press_count
         cover = inputs = bits(sight.lit if sight.sees else 0, self._inputs)
-        if self._calibration is not None and not (trouble := eye.light_trouble(sight)):
-            cover = cover_of(sight.ratios, self._calibration)
+        if self._calibration is not None:
+            trouble = eye.light_trouble(sight)
+            if not trouble:
+                cover = cover_of(sight.ratios, self._calibration)
         weights = self._weights() if self.teacher == "board" else None
         presses = sight.presses_since(since, self._inputs)
         return View(self.teacher, inputs, cover, sight.held, presses, weights, trouble)

@@ -23,10 +23,11 @@ class Driver:
         self.held = [True] * layout.count
         """Which chips read back their codes at the last request. All, if they cannot be read."""
         self.lamp_on = False
-        inputs = [*INPUT_COUNTS].index(layout.inputs), shade_for(threshold)
-        pins = pin_number(layout.lamp) if layout.lamp else 0, *map(pin_number, layout.pins)
+        inputs = list(INPUT_COUNTS).index(layout.inputs)
+        lamp = pin_number(layout.lamp) if layout.lamp else 0
+        pins = bytes(pin_number(pin) for pin in layout.pins)
         chips = bytes([layout.chip.family, layout.chip.pots]) + layout.count.to_bytes(2)
-        self.set_up = chips + bytes([*inputs, *pins])
+        self.set_up = chips + bytes([inputs, shade_for(threshold), lamp]) + pins
         self._on_board = np.full(layout.pots, _UNKNOWN)
         self._is_set_up = False
 
@@ -71,9 +72,10 @@ class Driver:
         """The chips in a chain whose last SO goes to D12; 0 if nothing comes back."""
         return int.from_bytes(self._ask(Kind.COUNT, reply_size=2))
 
-    def count_taps(self, chip: int) -> int:
-        """Tells an MCP4251 from an MCP4231. 0 if the chip does not answer."""
-        return int.from_bytes(self._ask(Kind.TAPS, bytes([chip]), 2))
+    def count_taps(self) -> list[int]:
+        """Of each chip, which tells an MCP4251 from an MCP4231. 0 if it does not answer."""
+        chips = range(self.layout.count)
+        return [int.from_bytes(self._ask(Kind.TAPS, bytes([chip]), 2)) for chip in chips]
 
     def rewrite_failing(self) -> None:
         """Give their codes again to the chips that do not hold them."""
@@ -89,7 +91,8 @@ class Driver:
                 return self._request(kind, payload, reply_size) if kind else b""
             except RestartedError:
                 self._is_set_up = False
-                if (restarts := restarts + 1) > _RESTARTS_IN_A_ROW:
+                restarts += 1
+                if restarts > _RESTARTS_IN_A_ROW:
                     raise
 
     def _request(self, kind: Kind, payload: bytes, reply_size: int = 0) -> bytes:

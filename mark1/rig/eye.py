@@ -49,12 +49,13 @@ def survey(sight: Sight) -> Survey:
     brightest = max(ratios.max(), REFERENCE_RATIO)
     dark = (ratios > 0) & (ratios < _DARK * brightest)
     faults = [
-        f"{cell_name(cell)} is dead: it reads {reading}. Check {part}."
-        for cells, reading, part in (
-            (opened, "no light at all", "both of its legs"),
-            (shorted, "full scale", "its resistor to ground, and that its legs do not touch"),
-        )
-        for cell in np.flatnonzero(cells).tolist()
+        f"{cell_name(cell)} is dead: it reads no light at all. Check both of its legs."
+        for cell in np.flatnonzero(opened).tolist()
+    ]
+    faults += [
+        f"{cell_name(cell)} is dead: it reads full scale. Check its resistor to ground, and that "
+        "its legs do not touch."
+        for cell in np.flatnonzero(shorted).tolist()
     ]
     if _DARK * brightest > REFERENCE_RATIO:
         return Survey([*faults, "The reference cell is in the shade. Uncover it."], None)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mark1.rig.arduinos import Arduino
 from mark1.rig.chips import CHIPS
 from mark1.rig.layout import Layout
+from mark1.rig.link import Arduino
 from mark1.rig.senses import Button
 
 NO_SUM = "A0 does not follow the pots. Check the summing resistors and the op-amp."

@@ -32,8 +32,8 @@ class Inspector:
 
     def check_kind(self) -> None:
         if self._layout.chip.answers:
-            taps = [self._driver.count_taps(chip) for chip in range(self._layout.count)]
-            if others := faults.other_chips(self._layout, taps):
+            others = faults.other_chips(self._layout, self._driver.count_taps())
+            if others:
                 raise self._error("has other chips", others[0])
 
     def chips_changed(self) -> bool:
@@ -83,7 +83,8 @@ class Inspector:
         driver.light(driver.lamp_on)  # Any request has the chips read back.
         lapsed = np.array(self._held) & ~np.logical_and(noticed, driver.held)
         driver.rewrite_failing()
-        held, found = driver.held, faults.missing_chips(layout, driver.held)
+        held = driver.held
+        found = faults.missing_chips(layout, held)
         if layout.chip.chained:
             counted = driver.count_chain()
             held = [chip < counted for chip in range(layout.count)]

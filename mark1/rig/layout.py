@@ -50,7 +50,8 @@ class Layout:
             raise InputError(self._too_small(most, mirror))
         self.pins = settings.pins[: 1 if self.chip.chained else self.count]
         self.lamp = None if settings.lamp in ("off", *self.pins) else settings.lamp
-        self.inputs = "none" if {*self.pins, self.lamp} & {*INPUT_PINS} else settings.inputs
+        pins_taken = any(pin in INPUT_PINS for pin in (*self.pins, self.lamp))
+        self.inputs = "none" if pins_taken else settings.inputs
         if self.inputs == "eye" and self.chip.family is Family.X9C:
             raise InputError(
                 f"The eye needs 17 pots on SPI, which the {self.chip.name} cannot give. Use "
@@ -83,10 +84,10 @@ class Layout:
             chain = math.ceil(wanted / 2)
             ways.append(f"chain more chips, with --set rig.chip=MCP42010 --set rig.count={chain}")
         ways.append("use a smaller machine (--preset starter has 5 pots, --preset breadboard 26)")
+        asked = "The machine has" if mirror is None else f"--mirror {mirror} is"
+        room = f"at most {self.pots}" if self.count == most else self.pots
         return (
-            f"{'The machine has' if mirror is None else f'--mirror {mirror} is'} {wanted} pots, "
-            f"but the board has {'at most ' * (self.count == most)}{self.pots}, on {self.count} "
-            f"{self.chip.name}. "
+            f"{asked} {wanted} pots, but the board has {room}, on {self.count} {self.chip.name}. "
             f"You can {'; or '.join(ways)}."
         )
 
@@ -107,7 +108,8 @@ def _part(mirror: str, units: int, each: int) -> NDArray[np.int64]:
 
 
 def _pots(item: str, units: int, each: int) -> Iterable[int]:
-    if item.strip() and (match := _PART.fullmatch(item.strip())):
+    match = _PART.fullmatch(item.strip())
+    if match and item.strip():
         unit = int(match["unit"] or 0)
         size = each if match["unit"] else units * each
         first = int(match["first"] or 0)

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 from time import monotonic
+from typing import NamedTuple
 
-from mark1.rig.arduinos import ARDUINOS, OTHER, Arduino
 from mark1.rig.errors import RestartedError, RigError
 from mark1.rig.ports import find_port, open_port
 from mark1.rig.protocol import FRAME_S, GREETING, VERSION, Frame, FrameReader, Kind
@@ -18,6 +18,26 @@ HASTY_PATIENCE_S = 0.1
 """Once the line has damaged a frame, silence more likely means a lost byte than a slow board."""
 
 UPLOAD = "Write the sketch with `mark1 rig firmware DIR` and upload it with the Arduino IDE."
+
+
+class Arduino(NamedTuple):
+    """A kind of board, and where it has its SPI pins."""
+
+    name: str
+    data_out: str = "D11"
+    data_in: str = "D12"
+    clock: str = "D13"
+    keeps: bool = True
+    """Whether it has a true EEPROM. An Uno R4 erases 1,024 bytes of flash to change one."""
+
+
+ARDUINOS = {
+    11: Arduino("an Uno or a Nano"),
+    51: Arduino("a Mega", "D51", "D50", "D52"),
+    16: Arduino("a Leonardo", "ICSP pin 4", "ICSP pin 1", "ICSP pin 3"),
+}
+"""By the number of their MOSI pin, which the sketch gives in its greeting."""
+OTHER = Arduino("an Uno R4 or another board", keeps=False)
 
 
 class Link:
@@ -88,9 +108,10 @@ class Link:
         hello = b"\0" + Frame(Kind.HELLO, self._number).encode()
         give_up_s, repeat_s = monotonic() + GREETING_S, monotonic() + QUIET_S
         while (now_s := monotonic()) < give_up_s:
-            due = now_s >= repeat_s
-            repeat_s = now_s + 0.2 if due else repeat_s
-            for frame in filter(None, self._transfer(hello if due else b"")):
+            outgoing = b""
+            if now_s >= repeat_s:
+                outgoing, repeat_s = hello, now_s + 0.2
+            for frame in filter(None, self._transfer(outgoing)):
                 name, version = frame.payload[: len(GREETING)], frame.payload[len(GREETING) :]
                 if name != GREETING or not version:
                     continue

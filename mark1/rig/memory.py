@@ -89,7 +89,8 @@ def store(driver: Driver, weights: ArrayLike, step: int, note: bytes) -> None:
 
 
 def fetch(link: Link) -> Kept | None:
-    if (record := _fetch(link, _WEIGHTS_AREA, _WEIGHTS)) is None:
+    record = _fetch(link, _WEIGHTS_AREA, _WEIGHTS)
+    if record is None:
         return None
     page, corrections, *shafts = record
     starts = range(0, _PAGE.size, _FETCHED)

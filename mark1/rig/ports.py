@@ -53,7 +53,8 @@ def open_port(name: str) -> Serial:
     """Open a device or a pyserial URL for this program alone."""
     remote = name.lower().startswith("rfc2217://")
     # Many servers never confirm a change of DTR, which the rig does not need.
-    url = f"{name}{'&' if '?' in name else '?'}ign_set_control" if remote else name
+    separator = "&" if "?" in name else "?"
+    url = f"{name}{separator}ign_set_control" if remote else name
     try:
         port = serial_for_url(url, baudrate=BAUD, timeout=FRAME_S, exclusive=True, do_not_open=True)
         # pyserial's RFC 2217 client refuses a write timeout. Its socket has one of its own.
@@ -66,9 +67,9 @@ def open_port(name: str) -> Serial:
 
 def _why_not(name: str, error: Exception) -> str:
     if name.lower().startswith(("rfc2217://", "socket://")):
-        cause = error.__context__ if isinstance(error.__context__, OSError) else None
+        cause = f" ({error.__context__})" if isinstance(error.__context__, OSError) else ""
         return (
-            f"{name} cannot be reached{f' ({cause})' if cause else ''}. Give the computer and the "
+            f"{name} cannot be reached{cause}. Give the computer and the "
             "port, as in rfc2217://lab:4000, and check that its server is running and is not in "
             "use. A server that passes bytes on with no RFC 2217 is socket://lab:4000."
         )

@@ -19,6 +19,8 @@ MAX_PAYLOAD = MAX_FRAME - 5
 MAX_CHAIN = 1024
 SUM_READINGS = 8
 """The conversions that the board adds up to answer one `SENSE`."""
+_FRAME_COST = 11
+"""The bytes that one more frame and its reply add. A longer gap is not worth its empty masks."""
 
 
 class Kind(IntEnum):
@@ -107,7 +109,3 @@ def write_payloads(codes: Mapping[int, int]) -> Iterator[bytes]:
         next_group = group + 1
     if payload:
         yield payload
-
-
-_FRAME_COST = 11
-"""The bytes that one more frame and its reply add. A longer gap is not worth its empty masks."""

@@ -82,7 +82,7 @@ class Sight(NamedTuple):
     @classmethod
     def of(cls, reply: bytes) -> Self:
         flags, held, count, lit, reference, *rest = LOOK.unpack(reply)
-        alone, looked, sees = (bool(flags >> bit & 1) for bit in range(3))
+        alone, looked, sees = bool(flags & 1), bool(flags & 2), bool(flags & 4)
         presses = list(zip(rest[CELLS::2], rest[CELLS + 1 :: 2], strict=True))
         ratios = np.array(rest[:CELLS])
         return cls(alone, looked, sees, Button(held), count, lit, reference, ratios, presses)

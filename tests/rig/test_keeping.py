@@ -7,7 +7,7 @@ import pytest
 
 import mark1
 from firmware import build
-from mark1.rig import arduinos
+from mark1.rig import link
 from mark1.rig.driver import Driver
 from mark1.rig.errors import RigError
 from mark1.rig.follower import Follower
@@ -141,7 +141,7 @@ def test_the_check_misses_a_chip_of_the_kept_machine_but_lets_the_board_grow(
 
 
 def test_a_board_whose_eeprom_is_flash_keeps_nothing(monkeypatch):
-    monkeypatch.delitem(arduinos.ARDUINOS, 11)
+    monkeypatch.delitem(link.ARDUINOS, 11)
     run = untrained("gates")
     with rig_for(run) as rig, board_for(run, rig) as board, pytest.raises(RigError, match="flash"):
         keep_run(board, run)

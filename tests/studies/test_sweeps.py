@@ -16,7 +16,7 @@ import mark1
 from mark1.runs.holding_out import hold_out
 from mark1.studies.sweeps import trials
 from mark1.studies.sweeps.format_1 import as_in_format_1
-from mark1.studies.sweeps.results import Sweep
+from mark1.studies.sweeps.sweep import Sweep
 from tests.decks import SHAPES, noisy_deck
 
 GRID = {"vary": {"pots.levels": [3, 255], "rule": ["classic", "margin"]}, "after": ["0", "1y"]}

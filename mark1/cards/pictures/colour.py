@@ -22,7 +22,8 @@ class Greys(NamedTuple):
 def greys(picture: Image.Image) -> Greys:
     """Of a picture in mode L, RGB or RGBA."""
     if picture.mode == "L":
-        return Greys(*[np.asarray(picture)] * 2)
+        grey = np.asarray(picture)
+        return Greys(grey, grey)
     if picture.mode == "RGBA":
         red, green, blue, alpha = np.ascontiguousarray(np.asarray(picture).transpose(2, 0, 1))
         if alpha.min() < 255:
@@ -31,18 +32,21 @@ def greys(picture: Image.Image) -> Greys:
             ground = Image.new("RGB", picture.size, "black" if pale else "white")
             ground.paste(picture, mask=picture)
             picture = ground
-        elif red.tobytes() == green.tobytes() == blue.tobytes():
+        elif np.array_equal(red, green) and np.array_equal(red, blue):
             return Greys(red, red)
-    _, *hues = picture.convert("YCbCr").split()
+    _, blueness, redness = picture.convert("YCbCr").split()
     bright = picture.convert("L")
     brightness = np.asarray(bright)
-    if all(hue.getextrema() == (_NO_HUE, _NO_HUE) for hue in hues):
+    if blueness.getextrema() == redness.getextrema() == (_NO_HUE, _NO_HUE):
         return Greys(brightness, brightness)
     # In a shadow the ground's colour fades with its brightness.
     light = np.minimum((np.arange(256) + 1) / (median(brightness) + 1), 1)
-    apart = ImageChops.lighter(*(_from_ground(hue, bright, light) for hue in hues))
-    moved = (np.asarray(move(bright, apart)) for move in (ImageChops.subtract, ImageChops.add))
-    return Greys(brightness, max(moved, key=_detail))
+    apart = ImageChops.lighter(
+        _from_ground(blueness, bright, light), _from_ground(redness, bright, light)
+    )
+    darker = np.asarray(ImageChops.subtract(bright, apart))
+    paler = np.asarray(ImageChops.add(bright, apart))
+    return Greys(brightness, max(darker, paler, key=_detail))
 
 
 def _from_ground(hue: Image.Image, bright: Image.Image, light: Array) -> Image.Image:

@@ -38,17 +38,13 @@ def corners(pixels: NDArray[Any]) -> NDArray[Any]:
 
 def middle(pixels: NDArray[Any]) -> NDArray[Any]:
     """All but the outer eighth on each side."""
-    return pixels[*(slice(side // 8, side - side // 8) for side in pixels.shape)]
+    return pixels[tuple(slice(side // 8, side - side // 8) for side in pixels.shape)]
 
 
 def sample(pixels: NDArray[Any]) -> NDArray[Any]:
     """An even grid of the pixels: enough for a median."""
-    return pixels[
-        *(
-            slice(None, None, side // round(_SAMPLED ** (1 / pixels.ndim)) + 1)
-            for side in pixels.shape
-        )
-    ]
+    most = round(_SAMPLED ** (1 / pixels.ndim))
+    return pixels[tuple(slice(None, None, side // most + 1) for side in pixels.shape)]
 
 
 def median(grey: Grey) -> int:
@@ -66,9 +62,9 @@ def percentile(values: NDArray[Any], percent: float) -> float:
 
 def between(mask: Mask) -> Mask:
     """What lies between the first and the last pixel of the mask in each row."""
-    first, last = (way.argmax(axis=1)[:, None] for way in (mask, mask[:, ::-1]))
-    places = np.arange(mask.shape[1])
-    return (places >= first) & (places[::-1] >= last) & mask.any(axis=1, keepdims=True)
+    from_the_left = np.logical_or.accumulate(mask, axis=1)
+    from_the_right = np.logical_or.accumulate(mask[:, ::-1], axis=1)[:, ::-1]
+    return from_the_left & from_the_right
 
 
 def greatest(pixels: NDArray[Any], window: int = 3) -> NDArray[Any]:
@@ -76,7 +72,8 @@ def greatest(pixels: NDArray[Any], window: int = 3) -> NDArray[Any]:
 
     Doubling the reach with whole-array steps is many times faster than scipy's filter.
     """
-    (height, width), half = pixels.shape, window // 2
+    height, width = pixels.shape
+    half = window // 2
     wide = np.zeros((height + 2 * half, width + 2 * half), pixels.dtype)
     wide[half : half + height, half : half + width] = pixels
     reach = 1

@@ -28,7 +28,9 @@ def on_any_ground(grey: Grey, pale: Mask) -> Ink:
     photo = noise > _GRAINY and max(grey.shape) > _THUMBNAIL
     ink = _on_even_ground(grey, pale, grain, photo)
     if ink is None:
-        return find_drawing(*without_ruling(*lift_ink(grey, noise)), photo=grey)
+        ink, floor = lift_ink(grey, noise)
+        ink, floor = without_ruling(ink, floor)
+        return find_drawing(ink, floor, photo=grey)
     floor = grain / 255
     if np.count_nonzero(np.diff(border(ink) > floor)) > _RULED_CROSSINGS:
         ink, floor = without_ruling(ink, floor)
@@ -37,13 +39,17 @@ def on_any_ground(grey: Grey, pale: Mask) -> Ink:
 
 def _on_even_ground(grey: Grey, pale: Mask, grain: float, photo: bool) -> Strengths | None:
     """Each pixel's distance from the ground, if the picture holds little but two tones."""
-    dark_tone, pale_tone = (filters.median(grey[side]) for side in (~pale, pale))
-    contrast, rim = pale_tone - dark_tone, filters.rim_width(grey)
+    dark_tone, pale_tone = filters.median(grey[~pale]), filters.median(grey[pale])
+    contrast = pale_tone - dark_tone
     if contrast < 2 * grain:
         return None
-    on_pale = _pale_is_paper(pale, photo, flat=pale_tone + FLAT >= grey.max())
-    ground, pen, inked = (pale_tone, dark_tone, ~pale) if on_pale else (dark_tone, pale_tone, pale)
-    ink, clear = np.abs(grey - np.int16(ground)), greatest(pale, rim) == least(pale, rim)
+    if _pale_is_paper(pale, photo, flat=pale_tone + FLAT >= grey.max()):
+        ground, pen, inked = pale_tone, dark_tone, ~pale
+    else:
+        ground, pen, inked = dark_tone, pale_tone, pale
+    ink = np.abs(grey - np.int16(ground))
+    rim = filters.rim_width(grey)
+    clear = greatest(pale, rim) == least(pale, rim)
     varies = int(_PEN_VARIES * contrast)
     in_ink = clear & inked & (np.abs(grey - np.int16(pen)) > varies)
     if (clear & ~pale).any():  # A darker pen shows that the dark patch is only a shadow.
@@ -74,9 +80,9 @@ def _pale_is_paper(pale: Mask, photo: bool, flat: bool) -> bool:
 def _is_solid(mask: Mask) -> bool:
     """Whether a mask is one patch over the middle, without holes or bays, and not the ground."""
     cropped = border(mask).mean() < 1 - _SLIVERS and filters.middle(mask).mean() > 1 - _HOLE
-    if not mask[len(mask) // 2, len(mask.T) // 2] or (
-        filters.corners(mask).sum() > 2 and not cropped
-    ):
+    is_ground = filters.corners(mask).sum() > 2 and not cropped
+    height, width = mask.shape
+    if is_ground or not mask[height // 2, width // 2]:
         return False
     bays = min((filters.between(way) > way).mean() for way in map(filters.sample, (mask, mask.T)))
     return bool(bays < _BAYS and islands(~mask).mean() < _HOLE)

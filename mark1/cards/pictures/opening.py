@@ -232,12 +232,14 @@ def _check_pixels(name: str, picture: Image.Image) -> None:
 def _prepared(picture: Image.Image, side: int) -> Greys:
     picture.load()
     small = _eight_bit(picture)
-    if (factor := max(small.size) // side) > 1:
+    factor = max(small.size) // side
+    if factor > 1:
         small = small.reduce(factor)
     # Pillow has turned a TIFF or a HEIC already, and left no orientation to apply twice.
     if "exif" in picture.info or "xmp" in picture.info:
         turn = _TURNS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
-        small = small if turn is None else small.transpose(turn)
+        if turn is not None:
+            small = small.transpose(turn)
     return greys(small)
 
 

@@ -38,7 +38,8 @@ def _unframed(grey: Grey) -> Grey:
         if not lines:
             return grey
         depths.append(lines[-1] + 2)  # a line's blurred rim goes with it
-    inside = grey[depths[0] : -depths[1], depths[2] : -depths[3]]
+    top, bottom, left, right = depths
+    inside = grey[top:-bottom, left:-right]
     # A bare margin round a large circle is no frame: its tone goes on into the corners.
     if not inside.size or (abs(filters.corners(inside) - band[lines[-1], 0]) > _LAMP).sum() < 3:
         return grey
@@ -50,11 +51,13 @@ def _on_plain_paper(grey: Grey, darkest: int, lightest: int) -> Ink | None:
     """An even pen, with bare paper all the way round."""
     edge = filters.border(grey)
     low, high = int(edge.min()), int(edge.max())
-    strength, dark_ink = max((low - darkest, True), (lightest - high, False))
+    dark_ink = low - darkest >= lightest - high
+    strength = max(low - darkest, lightest - high)
     if high - low > min(CUT * strength, _LAMP if dark_ink else FLAT):
         return None
-    ink = (low - grey) * (grey < low) if dark_ink else (grey - high) * (grey > high)
-    inked, faint = ink > int(CUT * strength), ink > max(int(PALEST * strength), FLAT)
+    ink = low - np.minimum(grey, low) if dark_ink else np.maximum(grey, high) - high
+    inked = ink > int(CUT * strength)
+    faint = ink > max(int(PALEST * strength), FLAT)
     area = np.count_nonzero(inked)
     if not dark_ink and area > _LARGEST_PALE * grey.size:
         return None

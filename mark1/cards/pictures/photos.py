@@ -44,7 +44,8 @@ def lift_ink(grey: Grey, noise: float) -> tuple[Strengths, float]:
 
 def _dark_ink(grey: Grey, window: int) -> bool:
     """Whether the marks in the middle are darker than what they are drawn on."""
-    inner, level = middle(grey), max(median(grey), median(middle(grey)))
+    inner = middle(grey)
+    level = max(median(grey), median(inner))
     if level > _PAPER:
         return True
     blurred = np.asarray(Image.fromarray(inner).filter(ImageFilter.BoxBlur(window // 2)))
@@ -72,10 +73,11 @@ def _under_filled_shapes(paper: Grey) -> Grey:
     patches, count = numbered(depth > np.maximum(_SHALLOWEST_FILL * flooded, 2 * _FAINTEST))
     if not count:
         return paper
-    each, rims = np.arange(1, count + 1), patches * greatest(patches == 0)
+    each = np.arange(1, count + 1)
+    rims = np.where(greatest(patches == 0), patches, 0)
     rise = ndimage.mean(greatest(coarse, _RIM) - least(coarse, _RIM), rims, each)
     sharp = np.append(False, rise > _SHARP * ndimage.mean(depth, patches, each))
-    lifted = Image.fromarray(greatest(flooded * sharp[patches]))
+    lifted = Image.fromarray(greatest(np.where(sharp[patches], flooded, 0)))
     fine = np.asarray(ImageOps.scale(lifted, step, Image.Resampling.NEAREST))
     return np.maximum(paper, fine[: paper.shape[0], : paper.shape[1]])
 

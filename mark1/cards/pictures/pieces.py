@@ -61,14 +61,17 @@ def without_specks(inked: Mask) -> Mask | None:
 def find_drawing(ink: Strengths, floor: float, photo: Grey | None) -> Ink:
     """Cut out the drawing from a map of ink in which anything under `floor` may be noise."""
     # Pieces are sought at half size, which is quicker and closes the gaps in a faint line.
-    large, strict = min(ink.shape) > _LARGE, photo is not None
+    large = min(ink.shape) > _LARGE
+    strict = photo is not None
     coarse = filters.halved(ink) if large else ink
     # In a photo the darkest thing may be a speck or the desk, so the pen may be much paler.
-    levels = np.unique((CUT * ink.max() * _LEVELS[: None if strict else 1]).clip(floor)).tolist()
+    shares = _LEVELS if strict else _LEVELS[:1]
+    levels = np.unique((CUT * ink.max() * shares).clip(floor)).tolist()
     above = cache(lambda level: _pieces(coarse, level, strict))
     best, *others = map(above, reversed(levels))
     for pieces in others:
-        best = pieces if pieces.score > _CLEARLY_BETTER * best.score else best
+        if pieces.score > _CLEARLY_BETTER * best.score:
+            best = pieces
     if not best.score:
         return BLANK
     pen = filters.percentile(coarse[best.numbers == best.main + 1], _PEN_PERCENTILE)
@@ -83,13 +86,15 @@ def find_drawing(ink: Strengths, floor: float, photo: Grey | None) -> Ink:
     if strict and pen < 2 * floor and 2 * np.sum(pieces.numbers == pieces.main + 1) < drawing.sum():
         return BLANK  # grain, or crumbs of the ruling
 
-    drawing = drawing.repeat(2, axis=1).repeat(2, axis=0) if large else drawing
-    shaded, near = np.zeros(drawing.shape, np.uint8), greatest(drawing)
+    if large:
+        drawing = drawing.repeat(2, axis=1).repeat(2, axis=0)
+    near = greatest(drawing)
     (box,) = ndimage.find_objects(greatest(near, _CRISP_WITHIN).view(np.uint8))
     # A pale stroke is measured against itself, and so shows as clearly as a dark one.
-    marks = ink[box] * near[box]
+    marks = np.where(near[box], ink[box], 0)
     nearby = greatest(marks, filters.rim_width(ink)).clip(pieces.level, pen)
     drawing[box] &= marks > np.maximum(CUT * nearby, pieces.level)
+    shaded = np.zeros(drawing.shape, np.uint8)
     shaded[box] = shades(marks, nearby)
     if photo is not None and not _is_crisp(photo[box], drawing[box], nearby):
         return BLANK
@@ -99,55 +104,65 @@ def find_drawing(ink: Strengths, floor: float, photo: Grey | None) -> Ink:
 def _is_crisp(grey: Grey, drawing: Mask, ink: Strengths) -> bool:
     """Whether most of a mark's rim is as sharp as a pen's, and not a smudge's or a shadow's."""
     rim = np.nonzero(drawing > least(drawing))
-    palest, darkest = (extreme(grey, _CRISP_WITHIN)[rim] for extreme in (greatest, least))
+    palest, darkest = greatest(grey, _CRISP_WITHIN)[rim], least(grey, _CRISP_WITHIN)[rim]
     contrast = (palest - darkest) / (palest + 1.0) * (1 + 1 / ink[rim])
     return bool(contrast.size and filters.percentile(contrast, _RIM_PERCENTILE) > _CRISP)
 
 
 def _pieces(ink: Strengths, level: float, strict: bool) -> _Pieces:
     """If `strict`, as in a photo, crumbs and what lies along one side cannot be the drawing."""
-    numbers, count = numbered(inked := ink > level)
+    inked = ink > level
+    numbers, count = numbered(inked)
     found = [(y.start, x.start, y.stop, x.stop) for y, x in ndimage.find_objects(numbers)]
-    boxes, places = np.array(found, np.int64).reshape(-1, 4), np.flatnonzero(inked)
+    boxes = np.array(found, np.int64).reshape(-1, 4)
+    sizes = boxes[:, 2:] - boxes[:, :2]
+    places = np.flatnonzero(inked)
     piece = numbers.ravel()[places] - 1
-    areas, sizes = np.bincount(piece), boxes[:, 2:] - boxes[:, :2]
+    areas = np.bincount(piece)
 
     def mean(values: NDArray[Any]) -> NDArray[np.float64]:
         return np.bincount(piece, values) / areas
 
-    y, x = np.divmod(places, ink.shape[1])
-    depths = mean(
-        0.5 - np.maximum(abs((y + 0.5) / len(ink) - 0.5), abs((x + 0.5) / len(ink.T) - 0.5))
-    )
+    height, width = ink.shape
+    y, x = np.divmod(places, width)
+    depths = mean(0.5 - np.maximum(abs((y + 0.5) / height - 0.5), abs((x + 0.5) / width - 0.5)))
     x, y = x - mean(x)[piece], y - mean(y)[piece]
     # Large for a figure, and small for a straight line at any angle. A pixel's own is 1/12.
     spreads = np.sqrt((mean(x * x) + 1 / 12) * (mean(y * y) + 1 / 12) - mean(x * y) ** 2)
-    strengths, edge = mean(ink.ravel()[places]), border(numbers)
+    strengths = mean(ink.ravel()[places])
+    edge = border(numbers)
     hugs = np.bincount(edge, minlength=count + 1)[1:] / len(edge)
 
     spanned = (sizes > (1 - 2 * _MARGIN) * np.array(ink.shape)).sum(axis=1)  # 2 in a tight crop
     scores = spreads * strengths**2 * np.minimum(depths / _CLEAR, 1) ** 3
-    scores *= _TOUCHING ** ((hugs > 0) + 2 * strict * (hugs > _HUGGING))
-    scores *= sizes.max(axis=1) >= filters.speck_size(ink)
+    marginal = (hugs > 0) | (depths < _MARGIN)
+    hugging = hugs > _HUGGING
+    penalties = np.where(hugs > 0, 1, 0)
     if strict:
-        scores *= depths > np.where(spanned == 2, _MARGIN / 2, _MARGIN)
-        scores *= spreads * strengths > (_CRUMB * max(ink.shape)) ** 2
-    marginal, main = (hugs > 0) | (depths < _MARGIN), int(np.append(scores, 0).argmax())
-    return _Pieces(
-        level, numbers, boxes, strengths, marginal, hugs > _HUGGING, main, scores.max(initial=0)
-    )
+        penalties[hugging] += 2
+    scores *= _TOUCHING**penalties
+    scores[sizes.max(axis=1) < filters.speck_size(ink)] = 0
+    if strict:
+        scores[depths <= np.where(spanned == 2, _MARGIN / 2, _MARGIN)] = 0
+        scores[spreads * strengths <= (_CRUMB * max(ink.shape)) ** 2] = 0
+    main = int(scores.argmax()) if count else 0
+    return _Pieces(level, numbers, boxes, strengths, marginal, hugging, main, scores.max(initial=0))
 
 
 def _drawing(pieces: _Pieces, strict: bool) -> Mask:
     """The main piece with its other strokes. A figure that is whole needs none from the margin."""
-    drawing, at_the_edge = _gather(pieces, ~pieces.marginal), pieces.marginal[pieces.main]
+    drawing = _gather(pieces, ~pieces.marginal)
+    at_the_edge = pieces.marginal[pieces.main]
     others = pieces.marginal.sum() > at_the_edge
     rough = at_the_edge and (others or pieces.hugging[pieces.main])
-    if rough and _is_whole(trimmed := _trimmed(drawing), _UNBROKEN):
-        return trimmed
+    if rough:
+        trimmed = _trimmed(drawing)
+        if _is_whole(trimmed, _UNBROKEN):
+            return trimmed
     if not others or _is_whole(drawing):
         return drawing
-    return _gather(pieces, ~(pieces.marginal if strict else pieces.hugging) | at_the_edge)
+    stray = pieces.marginal if strict else pieces.hugging
+    return _gather(pieces, ~stray | at_the_edge)
 
 
 def _is_whole(drawing: Mask, unbroken: float = 0) -> bool:
@@ -163,7 +178,8 @@ def _trimmed(drawing: Mask) -> Mask:
     for side in (kept, kept[::-1], kept.T, kept.T[::-1]):
         deep, along = (int(_STREAK * length) for length in side.shape)
         entering = np.zeros_like(side[:1])
-        entering[0, along : -along or None] = side[deep, along : -along or None]
+        off_the_corners = slice(along, side.shape[1] - along)
+        entering[0, off_the_corners] = side[deep, off_the_corners]
         side[:deep] &= between(entering)
     numbers, _ = numbered(kept)
     kept &= np.isin(numbers, filters.middle(numbers))

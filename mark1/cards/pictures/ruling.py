@@ -25,7 +25,8 @@ def without_ruling(ink: Strengths, floor: float) -> tuple[Strengths, float]:
     """The ink less the lines that run right across the sheet, and a floor above their traces."""
     if min(ink.shape) < _PROBES:
         return ink, floor
-    level, upright = _lines(ink, floor), _lines(ink.T, floor)[:, [1, 0, 3, 2, 4, 5]]
+    level = _lines(ink, floor)
+    upright = _lines(ink.T, floor)[:, [1, 0, 3, 2, 4, 5]]  # with x and y swapped back
     if max(len(level), len(upright)) < _FEWEST_LINES:
         return ink, floor
     usual, length = np.median(max(level, upright, key=len)[:, -2:], axis=0).tolist()
@@ -34,15 +35,17 @@ def without_ruling(ink: Strengths, floor: float) -> tuple[Strengths, float]:
         if votes > _SHORTEST * length:
             ImageDraw.Draw(drawn).line(ends, darkness, _WIDTH)
     ruling = np.asarray(drawn)
-    return (ink - _TAKEN_OFF * ruling) * (ink > _PEN * ruling), max(floor, _TRACES * usual)
+    pen_alone = np.where(ink > _PEN * ruling, ink - _TAKEN_OFF * ruling, 0)
+    return pen_alone, max(floor, _TRACES * usual)
 
 
 def _lines(ink: Strengths, floor: float) -> NDArray[np.float64]:
     """The ends, darkness and votes of each long, thin line within 45° of level, after Hough."""
-    (height, width), half = ink.shape, _WIDTH // 2 + 1
+    height, width = ink.shape
+    half = _WIDTH // 2 + 1
     # The probes are spread by the golden ratio, so as not to keep step with a grid.
     columns = (np.arange(_PROBES) * (5**0.5 - 1) / 2 % 1 * width).astype(np.int64)
-    strips = np.pad(ink[:, columns].T, ((0, 0), (width + half,) * 2))
+    strips = np.pad(ink[:, columns].T, ((0, 0), (width + half, width + half)))
     beside = np.maximum(strips[:, : -2 * half], strips[:, 2 * half :])
     strips = strips[:, half:-half]
     ridge = strips - beside > floor / 2
@@ -53,18 +56,20 @@ def _lines(ink: Strengths, floor: float) -> NDArray[np.float64]:
     windows = sliding_window_view(ridge.view(np.uint8), height, axis=1)
     votes = reduce(np.add, (windows[probe, at] for probe, at in enumerate(starts)))
     best = votes.max(axis=0)
-    rank, chance = best + np.arange(height) / height, ridge.sum() / height
+    rank = best + np.arange(height) / height
+    chance = ridge.sum() / height
     peaks = rank == greatest(rank[None], 2 * half + 1)[0]
     heights = np.flatnonzero(peaks & (best > max(_FEWEST_VOTES, chance + _OVER_CHANCE)))
 
     winners = votes[:, heights] == best[heights]
     chosen = (np.arange(len(slopes)) @ winners / winners.sum(axis=0)).round().astype(np.int64)
-    rows, probes = starts[:, chosen] + heights, np.c_[:_PROBES]
+    rows = starts[:, chosen] + heights
+    probes = np.arange(_PROBES)[:, None]
     along = np.maximum.reduce([strips[probes, rows + step] for step in (-1, 0, 1)])
     darkness = np.sort(along, axis=0)[-best[heights].astype(np.int64) // 2, np.arange(len(heights))]
     # A large drawing may be nearly as long as a line, but it is darker than the others.
-    darkness = darkness.clip(0, _PEN * np.median(darkness)) if heights.size else darkness
+    if heights.size:
+        darkness = darkness.clip(0, _PEN * np.median(darkness))
     rise = slopes[chosen] * width / 2
-    return np.c_[
-        0 * rise, heights - rise, 0 * rise + width, heights + rise, darkness, best[heights]
-    ]
+    left, right = np.zeros(len(heights)), np.full(len(heights), width)
+    return np.column_stack([left, heights - rise, right, heights + rise, darkness, best[heights]])

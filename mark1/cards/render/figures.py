@@ -76,7 +76,8 @@ def paths(shape: str, hands: Sequence[Hand], roundings: Sequence[float]) -> Poin
     wobble, first, slips, overrun, direction, phases, sways, smoothing, lean = (
         np.array(column).reshape(len(hands), -1) for column in zip(*hands, strict=True)
     )
-    corners, end = _CORNERS[shape] + wobble * 0.08 * slips, 1 + wobble * overrun
+    corners = _CORNERS[shape] + wobble * 0.08 * slips
+    end = 1 + wobble * overrun
     turn = _TURN * end if shape == "circle" else np.minimum(_TURN, end)
     points = _along(corners, first / corners.shape[1] + turn * direction, np.c_[list(roundings)])
 
@@ -114,7 +115,8 @@ def _along(corners: Points, turn: NDArray[np.float64], rounding: NDArray[np.floa
         # A parabola takes the place of each corner, and meets both its sides at a tangent.
         bends = np.roll(corners, 1, axis=1) + np.roll(corners, -1, axis=1) - 2 * corners
         within = np.maximum(rounding - np.minimum(part, 1 - part), 0)
-        points += bends[rows, (first + (part > 0.5)) % count] * within**2 / (4 * rounding + 1e-9)
+        nearest = np.where(part > 0.5, first + 1, first) % count
+        points += bends[rows, nearest] * within**2 / (4 * rounding + 1e-9)
     return points
 
 

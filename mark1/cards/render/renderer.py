@@ -27,7 +27,6 @@ _MARGIN = 0.04  # of the card
 _PEN, _THICK_PEN = (0.03, 0.12), (0.12, 0.4)  # of the figure's radius
 _ROUNDING, _OVERSHOOT = (0.15, 0.38), (0.0, 0.24)  # of a side
 _LEAST_LIGHT, _MOST_LIGHT = np.array([(190, 0.6, -4, -4), (247, 1, 4, 4)])
-_SHADES = shades(np.arange(256), 255).tobytes()
 
 
 class _Outline(NamedTuple):
@@ -67,12 +66,11 @@ def render_deck(settings: CardSettings, seed: int, unseen: bool = False) -> Deck
     # The optics would clean speckle off a lit card, and it is there to reach the retina.
     for card, figure in _deal(settings, seed, unseen, lit=not settings.speckle):
         labels.append(card.label)
-        covered = np.frombuffer(pixels := figure.tobytes(), np.uint8).reshape(figure.size)
+        covered = np.asarray(figure)
         if settings.speckle:
             inks.append(cut_out(np.asarray(_speckled(figure, card)), covered > 0))
         else:
-            ink = np.frombuffer(pixels.translate(_SHADES), np.uint8).reshape(figure.size)
-            inks.append(cut_out(ink, covered > int(CUT * 255)))
+            inks.append(cut_out(shades(covered, 255), covered > int(CUT * 255)))
     return Deck.from_inks(inks, labels)
 
 
@@ -85,7 +83,7 @@ def render_card(
     label: str, settings: CardSettings, rng: np.random.Generator, side: int = CARD_SIDE
 ) -> Image.Image:
     """One grey picture of `label`, `side` pixels square."""
-    ((card, figure),) = _figures([label], settings, rng, side, lit=True)
+    card, figure = next(_figures([label], settings, rng, side, lit=True))
     return _lit(figure, card)
 
 
@@ -94,7 +92,8 @@ def _deal(
 ) -> Iterator[tuple[_Card, Image.Image]]:
     count = settings.test_count if unseen else settings.count
     check_size("The rendered deck", count * len(settings.classes))
-    labels, rng = settings.classes * count, np.random.default_rng([seed, unseen, *b"cards"])
+    labels = settings.classes * count
+    rng = np.random.default_rng([seed, unseen, *b"cards"])
     for start in range(0, len(labels), _BATCH):
         yield from _figures(labels[start : start + _BATCH], settings, rng, CARD_SIDE, lit)
 
@@ -103,23 +102,24 @@ def _figures(
     labels: Sequence[str], settings: CardSettings, rng: np.random.Generator, side: int, lit: bool
 ) -> Iterator[tuple[_Card, Image.Image]]:
     """Where each card's ink lies, drawn at twice the size so that its edges come out smooth."""
-    canvas, (extra,) = 2 * side, rng.spawn(1)
+    canvas = 2 * side
+    extra = rng.spawn(1)[0]
     cards = [_pick_card(label, settings, canvas, lit, rng, extra) for label in labels]
     paths = {}
     for shape in {card.label for card in cards if isinstance(card.style, _Outline)}:
         outlines = [c.style for c in cards if c.label == shape and isinstance(c.style, _Outline)]
-        hands, _, _, roundings, _ = zip(*outlines, strict=True)
+        hands = [outline.hand for outline in outlines]
+        roundings = [outline.rounding for outline in outlines]
         paths[shape] = iter(figures.paths(shape, hands, roundings))
     for card in cards:
-        if isinstance(card.style, _Outline):
-            yield card, _draw_shape(card, card.style, next(paths[card.label]), canvas).reduce(2)
-        elif isinstance(card.style, _Stencilled):
-            yield (
-                card,
-                draw_stencil(card.label, card.centre, card.reach, *card.style, canvas).reduce(2),
-            )
+        style = card.style
+        if isinstance(style, _Outline):
+            ink = _draw_shape(card, style, next(paths[card.label]), canvas)
+        elif isinstance(style, _Stencilled):
+            ink = draw_stencil(card.label, card.centre, card.reach, style.pen, style.filled, canvas)
         else:
-            yield card, _draw_glyph(card, card.style, canvas).reduce(2)
+            ink = _draw_glyph(card, style, canvas)
+        yield card, ink.reduce(2)
 
 
 def _pick_card(
@@ -146,7 +146,9 @@ def _pick_card(
     elif label in SHAPES:
         style = _pick_outline(label, settings, wobble, rng, extra)
     else:
-        style = _Print(int(rng.integers(4)), *wobble * rng.uniform(-0.15, 0.15, 2))
+        weight = int(rng.integers(4))
+        slant, squeeze = wobble * rng.uniform(-0.15, 0.15, 2)
+        style = _Print(weight, slant, squeeze)
     specks = rng.random((_SPECKS_ACROSS,) * 2) < settings.speckle if settings.speckle else None
     return _Card(label, centre, reach, style, specks, rng.random(4) if lit else None)
 

@@ -90,12 +90,9 @@ class CardSettings(Settings):
         if self.stencil and name not in STENCILS:
             raise InputError(f"{name!r} has no stencil. Choose from {', '.join(STENCILS)}.")
         if not self.stencil and name not in SHAPES and name not in GLYPHS:
-            cure = (
-                "Set cards.stencil=true"
-                if name in STENCILS
-                else "Choose a shape, a letter or a digit"
-            )
-            raise InputError(f"{name!r} cannot be drawn. {cure}.")
+            if name in STENCILS:
+                raise InputError(f"{name!r} cannot be drawn. Set cards.stencil=true.")
+            raise InputError(f"{name!r} cannot be drawn. Choose a shape, a letter or a digit.")
 
 
 def _named(word: str) -> tuple[str, ...]:

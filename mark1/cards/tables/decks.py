@@ -8,7 +8,7 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.cards.deck import Deck, Trained
-from mark1.cards.pictures.files import find_pictures, read_pictures
+from mark1.cards.pictures.folders import find_pictures, read_pictures
 from mark1.cards.tables.columns import Column, Table
 from mark1.cards.tables.inputs import (
     Inputs,

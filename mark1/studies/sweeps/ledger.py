@@ -17,7 +17,8 @@ class Ledger:
     def __init__(self, folder: Path) -> None:
         self.folder, self._path = folder, folder / _NAME
         self.rows: dict[str, Row] = {}
-        for line in self._path.read_bytes().splitlines() if self._path.is_file() else ():
+        lines = self._path.read_bytes().splitlines() if self._path.is_file() else []
+        for line in lines:
             with suppress(ValueError, TypeError):
                 key, row = json.loads(line)
                 self.rows[key] = row
@@ -37,7 +38,7 @@ class Ledger:
         """A failed run is not kept on disk, so that it is tried again."""
         self.rows.update(finished)
         # The line break comes first, to end a line that was cut short by a kill.
-        lines = ("\n" + json.dumps(each) for each in finished if "error" not in each[1])
+        lines = ("\n" + json.dumps([key, row]) for key, row in finished if "error" not in row)
         try:
             with self._path.open("a", encoding="utf-8") as file:
                 file.writelines(lines)

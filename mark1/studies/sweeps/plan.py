@@ -2,20 +2,25 @@
 
 import itertools
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from mark1.config import Config, configure
 from mark1.durations import seconds_in
 from mark1.errors import InputError
 from mark1.runs.effects import refuse_idle, refuse_rewiring
 from mark1.runs.run import Run
-from mark1.studies.sweeps.ranges import spell_out
 from mark1.studies.sweeps.shared_cards import SharedCards
 from mark1.studies.sweeps.trials import Trial, Workload, digest
 
 MOST_RUNS = 200_000
 MOST_COMBINATIONS = 20_000
+MOST_VALUES = 20_000
+_USUAL_VALUES = 6
+_RANGE = re.compile(r"(?P<first>.+?)\.\.(?P<last>[^:]+)(?::\s*(?P<count>\d*)\s*(?P<log>log)?)?")
 
 
 class Plan:
@@ -75,7 +80,8 @@ def _grid(vary: Mapping[str, Sequence[Any]], base: Config, seeds: int) -> dict[s
         key = f"training.{name}" if name in ("rule", "epochs") else name
         if not len(values) or (isinstance(values, str) and ".." not in values):
             raise InputError(f"Give a list of values for {key}, such as 3, 7 and 15.")
-        grid[key] = spell_out(key, [values] if isinstance(values, str) else values, base)
+        listed = [values] if isinstance(values, str) else values
+        grid[key] = [each for value in listed for each in _spelt_out(key, value, base)]
     if seeds < 1:
         raise InputError(f"A sweep needs 1 seed or more, not {seeds}.")
     combinations = math.prod(map(len, grid.values()))
@@ -85,3 +91,24 @@ def _grid(vary: Mapping[str, Sequence[Any]], base: Config, seeds: int) -> dict[s
             f"{MOST_COMBINATIONS:,} combinations and {MOST_RUNS:,} runs. Split the sweep."
         )
     return grid
+
+
+def _spelt_out(key: str, value: Any, base: Config) -> list[Any]:
+    """The values of a range such as `0..0.5:6`. Anything else is one value."""
+    match = _RANGE.fullmatch(value.strip()) if isinstance(value, str) else None
+    if not match:
+        return [value]
+    first = base.changed({key: match["first"].strip()}).flat()[key]
+    last = base.changed({key: match["last"].strip()}).flat()[key]
+    if not all(type(end) in (int, float) for end in (first, last)):
+        raise InputError(f"{key}={value} is no range: both of its ends must be numbers.")
+    whole, log = isinstance(first, int), bool(match["log"])
+    usual_count = abs(last - first) + 1 if whole and not log else _USUAL_VALUES
+    count = int(match["count"] or usual_count)
+    if not 2 <= count <= MOST_VALUES or (log and first * last <= 0):
+        raise InputError(
+            f"{key}={value} is no range. Write FROM..TO:COUNT, with 2 to {MOST_VALUES:,} values, "
+            "and add `log` for equal factors between ends that are not zero."
+        )
+    spaced = np.geomspace(first, last, count) if log else np.linspace(first, last, count)
+    return [round(each) if whole else float(f"{each:.6g}") for each in spaced.tolist()]

@@ -41,7 +41,8 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
     """Starts them at once, so that they get ready while the cards are read."""
     if jobs is not None and jobs < 1 and jobs != -1:
         raise InputError(f"A study needs 1 job or more, not {jobs}.")
-    spare = (count_cores() if jobs in (None, -1) else min(jobs or 1, count_cores())) - 1
+    cores = count_cores() if jobs is None or jobs == -1 else min(jobs, count_cores())
+    spare = cores - 1
     if scheduler:
         with _connect(scheduler) as client:
             yield Workers(partial(_on_cluster, client))
