@@ -12,26 +12,14 @@ from mark1.hardware.inference import pot_inputs
 from mark1.report.figures import COLOURS
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run
-from mark1.studies.lessons.common.charts import (
-    BLUE,
-    ORANGE,
-    draw_cards,
-    draw_guessing,
-    key,
-    log_axis,
-    percent_axis,
-    share_axis,
-)
+from mark1.studies.lessons.common import charts
 from mark1.studies.lessons.common.machines import (
     CARDS,
     ON_PICTURES,
-    accuracies,
+    Comparison,
     as_seen,
-    decks,
-    seeds,
-    train_each,
 )
-from mark1.studies.lessons.common.scores import Scores, bands, draw_spread, spread_rows
+from mark1.studies.lessons.common.scores import Scores, spread_rows
 from mark1.studies.lessons.findings import FIRST_SIZE, Findings, only_if
 from mark1.studies.lessons.what_if import VARIED, Apparatus, WhatIf
 
@@ -71,13 +59,10 @@ Shares = dict[Wiring, dict[float, float]]
 def experiment(seed: int, what_if: WhatIf) -> Findings:
     plain, wired = what_if.apply(APPARATUS)
     configs = {0: plain} | {count: wired.changed({"plugboard.a_units": count}) for count in A_UNITS}
-    machines = seeds(seed, MACHINES)
-    near, far = {}, {}
-    deck, unseen = decks(wired.changed({"cards.shift": 0.2}), seed)
-    far_deck, far_unseen = decks(wired.changed({"cards.shift": 1.0}), seed)
-    for count, config in configs.items():
-        near[count] = accuracies(train_each(deck, config, machines), unseen)
-        far[count] = accuracies(train_each(far_deck, config, machines), far_unseen)
+    centred = Comparison(wired.changed({"cards.shift": 0.2}), seed, MACHINES)
+    anywhere = Comparison(wired.changed({"cards.shift": 1.0}), seed, MACHINES)
+    near = {count: centred.scores(config) for count, config in configs.items()}
+    far = {count: anywhere.scores(config) for count, config in configs.items()}
     without, usual = near[0].mean(), near[USUAL].mean()
     gain, far_gain = usual - without, far[USUAL].mean() - far[0].mean()
     page = Findings(
@@ -95,9 +80,9 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
             "anywhere": spread_rows("a_units", accuracy=far),
         },
     }
-    places: dict[str, Scores] = {"near the middle": near, "anywhere": far}
-    caption = f"Higher is better. {bands(MACHINES)}"
-    page.plot("shapes", caption, _draw_shapes, places, len(deck.labels), size=FIRST_SIZE)
+    places = {"near the middle": near, "anywhere": far}
+    caption = f"Higher is better. {charts.bands(MACHINES)}"
+    page.plot("shapes", caption, _draw_shapes, places, len(wired.cards.classes), size=FIRST_SIZE)
     for place, scores in places.items():
         page.observe(
             f"On shapes {place}, the machine with no A-units got {scores[0].mean():.1%} right, and "
@@ -117,10 +102,11 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
             "and that is what an A-unit sees.",
         ),
     )
-    seen = as_seen(Run.start(unseen, wired), unseen, slice(9))
-    names = [unseen.labels[number] for number in unseen.classes[:9]]
+    cards = centred.unseen[:9]
+    seen = as_seen(Run.start(cards, wired), cards)
+    names = [cards.labels[number] for number in cards.classes]
     caption = "Some of the cards, as the 1960 retina sees them."
-    page.plot("cards", caption, draw_cards, seen, names, len(names), size=(8, 1.2))
+    page.plot("cards", caption, charts.draw_cards, seen, names, len(names), size=(8, 1.2))
     _formulas(page, wired, seed)
 
     page.conclude(
@@ -258,14 +244,13 @@ def _draw_shapes(figure: Figure, places: dict[str, Scores], classes: int) -> Non
     panels = figure.subplots(1, 2, sharey=True)
     for panel, (place, scores) in zip(panels, places.items(), strict=True):
         wired = {count: scores[count] for count in A_UNITS}
-        draw_spread(panel, wired, "with detectors", color=BLUE)
-        panel.axhline(scores[0].mean(), color=ORANGE, linestyle="--", label="with none")
-        draw_guessing(panel, classes)
-        percent_axis(panel, "right on new pictures")
-        log_axis(panel, "detectors", A_UNITS)
+        charts.draw_spread(panel, wired, "with detectors", color=charts.BLUE)
+        panel.axhline(scores[0].mean(), color=charts.ORANGE, linestyle="--", label="with none")
+        charts.draw_guessing(panel, classes)
+        charts.percent_axis(panel, "right on new pictures")
+        charts.log_axis(panel, "detectors", A_UNITS)
         panel.set_title(f"Shapes {place}")
         panel.label_outer()
-    key(figure, panel)
 
 
 def _draw_formulas(figure: Figure, on: Shares, kept: Shares) -> None:
@@ -277,8 +262,7 @@ def _draw_formulas(figure: Figure, on: Shares, kept: Shares) -> None:
         left.plot(LIT, list(on[wiring].values()), "o", color=colour, clip_on=False)
         right.plot(shares, [pc(wiring, 0.5, moved, moved) for moved in shares], color=colour)
         right.plot(MOVED, list(kept[wiring].values()), "o", color=colour, clip_on=False)
-    percent_axis(left, "Pa: A-units that are on")
-    share_axis(left, "cells that are lit")
-    percent_axis(right, "Pc: those that stay on")
-    share_axis(right, "ink moved to other cells, of a half-lit card")
-    key(figure, left)
+    charts.percent_axis(left, "Pa: A-units that are on")
+    charts.share_axis(left, "cells that are lit")
+    charts.percent_axis(right, "Pc: those that stay on")
+    charts.share_axis(right, "ink moved to other cells, of a half-lit card")

@@ -14,18 +14,10 @@ from mark1.config import Config, configure
 from mark1.errors import Mark1Error
 from mark1.hardware.inference import read
 from mark1.hardware.units import R_UNITS
-from mark1.studies.lessons.common.charts import BLUE, ORANGE, key, percent_axis
+from mark1.studies.lessons.common import charts
 from mark1.studies.lessons.common.machines import trained
-from mark1.studies.lessons.common.points import (
-    ON_POINTS,
-    ONE_LAYER,
-    bare,
-    draw_boundary,
-    draw_points,
-    two_classes,
-    with_bias,
-)
-from mark1.studies.lessons.common.scores import RARELY, draw_expected, luck_range, within_luck
+from mark1.studies.lessons.common.points import ON_POINTS, ONE_LAYER, two_classes, with_bias
+from mark1.studies.lessons.common.scores import RARELY, luck_range, within_luck
 from mark1.studies.lessons.findings import FIRST_SIZE, Figures, Findings
 from mark1.studies.lessons.what_if import Apparatus, WhatIf
 from mark1.text import counted
@@ -205,12 +197,12 @@ def _line_for(targets: Array, config: Config, seed: int) -> Array | None:
 def _draw_four(figure: Figure, lines: list[Array | None]) -> None:
     panels = figure.subplots(3, 6).ravel()
     for panel, targets, weights in zip(panels, _COLOURINGS, lines, strict=False):
-        bare(panel, "")
-        draw_points(panel, _FOUR, targets, 50)
+        charts.bare(panel, "")
+        charts.draw_points(panel, _FOUR, targets, 50)
         if weights is None:
             panel.text(0, 0, "none found", ha="center", va="center", weight="bold", size=9)
         else:
-            draw_boundary(panel, weights, shade=True, zorder=2)
+            charts.draw_boundary(panel, weights, shade=True, zorder=2)
     for spare in panels[len(lines) :]:
         spare.set_axis_off()
 
@@ -218,13 +210,15 @@ def _draw_four(figure: Figure, lines: list[Array | None]) -> None:
 def _draw_curves(figure: Figure, rows: list[Figures]) -> None:
     for panel, pots in zip(figure.subplots(1, len(POTS), sharey=True), POTS, strict=True):
         counts = range(round(0.6 * pots), round(3.6 * pots) + 1)
-        draw_expected(panel, counts, [cover(n, pots) for n in counts], LABELLINGS, "Cover's curve")
+        shares = [cover(count, pots) for count in counts]
+        charts.draw_expected(panel, counts, shares, LABELLINGS, "Cover's curve")
         own = [row for row in rows if row["pots"] == pots]
         cards = [row["cards"] for row in own]
         fits = [row["separable"] for row in own]
         found = [row["learned"] for row in own]
-        panel.plot(cards, fits, "o", color=BLUE, label="fits", clip_on=False)
-        panel.plot(cards, found, "x", color=ORANGE, mew=1.5, label="was learned", clip_on=False)
+        panel.plot(cards, fits, "o", color=charts.BLUE, label="fits", clip_on=False)
+        panel.plot(
+            cards, found, "x", color=charts.ORANGE, mew=1.5, label="was learned", clip_on=False
+        )
         panel.set(title=f"{pots} pots", xlabel="cards", xticks=[pots, 2 * pots, 3 * pots])
-        percent_axis(panel, "share of labellings" if pots == POTS[0] else "")
-    key(figure, panel)
+        charts.percent_axis(panel, "share of labellings" if pots == POTS[0] else "")

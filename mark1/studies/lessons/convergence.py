@@ -10,14 +10,11 @@ from mark1.array import Array
 from mark1.cards import Deck
 from mark1.config import Config, configure
 from mark1.runs.run import Run
-from mark1.studies.lessons.common.charts import GREY, key
+from mark1.studies.lessons.common import charts
 from mark1.studies.lessons.common.points import (
     DIRECTION,
     ON_POINTS,
     ONE_LAYER,
-    bare,
-    draw_boundary,
-    draw_points,
     split_points,
     two_classes,
 )
@@ -200,10 +197,10 @@ def _draw_decks(figure: Figure, by_margin: dict[float, tuple[Array, Array, Run]]
         points, targets, run = by_margin[margin]
         count = counted(run.state.corrections, "correction")
         unfinished = only_if(not run.state.converged, ",\nand not finished")
-        bare(panel, f"a gap of {margin}\n{count}{unfinished}")
-        draw_points(panel, points, targets, 5)
-        draw_boundary(panel, run.weights[0], shade=True)
-        draw_boundary(panel, np.append(DIRECTION, 0), linestyle="--", linewidth=1)
+        charts.bare(panel, f"a gap of {margin}\n{count}{unfinished}")
+        charts.draw_points(panel, points, targets, 5)
+        charts.draw_boundary(panel, run.weights[0], shade=True)
+        charts.draw_boundary(panel, np.append(DIRECTION, 0), linestyle="--", linewidth=1)
 
 
 def _draw_bound(figure: Figure, trials: list[Figures], hardest: tuple[int, ...]) -> None:
@@ -211,7 +208,7 @@ def _draw_bound(figure: Figure, trials: list[Figures], hardest: tuple[int, ...])
     bounds = [trial["bound"] for trial in trials]
     ends = np.array([5, 1.5 * max(bounds)])
     panel.fill_between(ends, ends, ends[1], color="#eeeeee")
-    panel.text(15, ends[1] / 12, "impossible for a perfect machine", size=13, color=GREY)
+    panel.text(15, ends[1] / 12, "impossible for a perfect machine", size=13, color=charts.GREY)
     panel.plot(ends, ends, color="black", label="the bound")
     counts = [trial["corrections"] for trial in trials]
     panel.plot(bounds, counts, "o", markersize=5, label="random decks")
@@ -222,4 +219,3 @@ def _draw_bound(figure: Figure, trials: list[Figures], hardest: tuple[int, ...])
     panel.set_xlabel("(R/γ)²: the margin narrows to the right")
     for axis in (panel.xaxis, panel.yaxis):
         axis.set_major_formatter("{x:,.0f}")
-    key(figure, panel)

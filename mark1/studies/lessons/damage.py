@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 from mark1.cards import Deck
 from mark1.errors import InputError
 from mark1.runs.run import Run
-from mark1.studies.lessons.common.charts import draw_cards, draw_guessing, key, share_axis
-from mark1.studies.lessons.common.machines import ON_PICTURES, as_seen, decks, seeds, train_each
+from mark1.studies.lessons.common import charts
+from mark1.studies.lessons.common.machines import ON_PICTURES, Comparison, as_seen
 from mark1.studies.lessons.common.recovery import MACHINES, Recovery, harm_and_retrain, on_shapes
-from mark1.studies.lessons.common.scores import bands, luck_range, means
+from mark1.studies.lessons.common.scores import luck_range, means
 from mark1.studies.lessons.findings import FIRST_SIZE, Findings, only_if
 from mark1.studies.lessons.what_if import VARIED, Apparatus, WhatIf
 from mark1.text import counted
@@ -27,9 +27,9 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
     plain, wired = what_if.apply(APPARATUS)
     if not wired.plugboard.a_units:
         raise InputError("plugboard.a_units cannot be 0 in this lesson, which is about A-units.")
-    deck, unseen = decks(plain, seed)
-    classes, machines = len(plain.cards.classes), seeds(seed, MACHINES)
-    runs = train_each(deck, plain.changed({"plugboard.a_units": 0}), machines)
+    shapes = Comparison(plain, seed, MACHINES)
+    classes = len(plain.cards.classes)
+    runs = shapes.trained(plain.changed({"plugboard.a_units": 0}))
     page = Findings(
         "Cut one wire in a calculator and it is useless. This machine looks at a picture through "
         f"{plain.retina.rows * plain.retina.columns:,} light sensors. We teach it to name what it "
@@ -37,11 +37,10 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
         "you lose and still name these pictures?"
     )
     caption = "Two pictures, as the machine sees them when more and more sensors are dead."
-    page.plot("cards", caption, _draw_cards, runs[0], unseen[:2], size=(FIRST_SIZE[0], 2.8))
+    page.plot("cards", caption, _draw_cards, runs[0], shapes.unseen[:2], size=(FIRST_SIZE[0], 2.8))
 
-    cells = harm_and_retrain(runs, _kill_cells, SHARES, deck, unseen)
-    wired_runs = train_each(deck, wired, machines)
-    a_units = harm_and_retrain(wired_runs, _kill_a_units, SHARES, deck, unseen)
+    cells = harm_and_retrain(shapes, runs, _kill_cells, SHARES)
+    a_units = harm_and_retrain(shapes, shapes.trained(wired), _kill_a_units, SHARES)
     page.figures["seeds"] = MACHINES
     page.figures["dead_cells"] = cells.figures("dead")
     page.figures["dead_a_units"] = a_units.figures("dead")
@@ -56,15 +55,16 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
         "We do the same to the A-units of the 1960 machine, which stand between its photocells "
         "and its pots.",
     )
-    page.plot("accuracy", bands(MACHINES), _draw_accuracy, cells, a_units, classes, size=(8, 3.8))
+    caption = charts.bands(MACHINES)
+    page.plot("accuracy", caption, _draw_accuracy, cells, a_units, classes, size=(8, 3.8))
     healed = retrained[0.9] > harmed[0.9] + 0.03
     page.say(
         "Nothing is repaired for the blue line. The machine is just trained for "
         f"{counted(plain.training.epochs, 'more epoch')}.",
         only_if(healed, "The pots that still get a signal take over the work."),
     )
-    _judge(page, "photocells", cells, unseen)
-    _judge(page, "A-units", a_units, unseen)
+    _judge(page, "photocells", cells, shapes.unseen)
+    _judge(page, "A-units", a_units, shapes.unseen)
 
     page.conclude(
         only_if(sturdy, "A great deal, since no one pot holds a memory."),
@@ -119,15 +119,14 @@ def _draw_cards(figure: Figure, run: Run, cards: Deck) -> None:
     columns = [as_seen(_kill_cells(run, share), cards) for share in _SHOWN]
     rows = np.stack(columns, axis=1)
     titles = [f"{share:.0%} dead" for share in _SHOWN] + [""] * len(_SHOWN)
-    draw_cards(figure, np.concatenate(rows), titles, len(_SHOWN))
+    charts.draw_cards(figure, np.concatenate(rows), titles, len(_SHOWN))
 
 
 def _draw_accuracy(figure: Figure, cells: Recovery, a_units: Recovery, classes: int) -> None:
     left, right = figure.subplots(1, 2, sharey=True)
     for panel, recovery, parts in ((left, cells, "photocells"), (right, a_units, "A-units")):
         recovery.draw(panel, "straight after the damage")
-        draw_guessing(panel, classes)
-        share_axis(panel, f"dead {parts}")
+        charts.draw_guessing(panel, classes)
+        charts.share_axis(panel, f"dead {parts}")
     left.set_title("The default machine")
     right.set(title="The 1960 machine", ylabel="")
-    key(figure, left)

@@ -21,7 +21,7 @@ from mark1.runs.framing import settle_framing
 from mark1.runs.holding_out import hold_out, places_in_class
 from mark1.runs.run import Run
 from mark1.runs.scoring import Score
-from mark1.studies.lessons.common.charts import draw_cards, key, log_axis, percent_axis
+from mark1.studies.lessons.common import charts
 from mark1.studies.lessons.common.machines import (
     CARDS,
     ON_PICTURES,
@@ -243,8 +243,9 @@ def _plot_mistakes(page: Findings, run: Run, unseen: Deck, score: Score) -> None
     names.append("?")  # for a card with no answer
     titles = [f"{names[score.classes[card]]} → {names[score.answers[card]]}" for card in wrong]
     caption = f"{len(wrong)} of the wrong answers: what it was → what the machine said."
+    cards = as_seen(run, unseen[wrong])
     size = 8, 1.25 * math.ceil(len(wrong) / 8)
-    page.plot("mistakes", caption, draw_cards, as_seen(run, unseen, wrong), titles, 8, size=size)
+    page.plot("mistakes", caption, charts.draw_cards, cards, titles, 8, size=size)
 
 
 def _draw_examples(figure: Figure, run: Run, deck: Deck) -> None:
@@ -252,7 +253,7 @@ def _draw_examples(figure: Figure, run: Run, deck: Deck) -> None:
     classes = np.unique(deck.classes)[:10]
     columns = [np.resize(np.flatnonzero(deck.classes == number), 4) for number in classes]
     cards = np.column_stack(columns).ravel()
-    draw_cards(figure, as_seen(run, deck, cards), [""] * len(cards), len(classes))
+    charts.draw_cards(figure, as_seen(run, deck[cards]), [""] * len(cards), len(classes))
 
 
 def _draw_practice(figure: Figure, practice: list[Figures]) -> None:
@@ -262,6 +263,5 @@ def _draw_practice(figure: Figure, practice: list[Figures]) -> None:
     new = [row["test_accuracy"] for row in practice]
     panel.plot(counts, known, "s--", label="on those examples", clip_on=False)
     panel.plot(counts, new, "o-", label="on new ones", clip_on=False)
-    log_axis(panel, "examples to learn from", counts)
-    percent_axis(panel, "right")
-    key(figure, panel)
+    charts.log_axis(panel, "examples to learn from", counts)
+    charts.percent_axis(panel, "right")

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from mark1.config import as_typed, configure
 from mark1.hardware.drift import DriftSettings
 from mark1.runs.run import Run
-from mark1.studies.lessons.common.charts import BLUE, ORANGE, draw_guessing, key, log_axis
-from mark1.studies.lessons.common.machines import ON_PICTURES, decks, seeds, train_each
+from mark1.studies.lessons.common import charts
+from mark1.studies.lessons.common.machines import ON_PICTURES, Comparison
 from mark1.studies.lessons.common.recovery import (
     MACHINES,
     POT_PER_CELL,
@@ -18,7 +18,7 @@ from mark1.studies.lessons.common.recovery import (
     on_shapes,
     plot_pots,
 )
-from mark1.studies.lessons.common.scores import bands, means
+from mark1.studies.lessons.common.scores import means
 from mark1.studies.lessons.findings import Figures, Findings, only_if
 from mark1.studies.lessons.what_if import Apparatus, WhatIf
 from mark1.text import counted
@@ -41,8 +41,8 @@ APPARATUS = Apparatus([on_shapes("default")], ON_PICTURES._replace(waits=True), 
 
 def experiment(seed: int, what_if: WhatIf) -> Findings:
     (config,) = what_if.apply(APPARATUS)
-    deck, unseen = decks(config, seed)
-    runs = train_each(deck, config, seeds(seed, MACHINES))
+    shapes = Comparison(config, seed, MACHINES)
+    runs = shapes.trained(config)
     for run in runs:
         run.machine.catch_up()  # so that the drift of the training is not counted in the wait
     page = Findings(
@@ -58,8 +58,8 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
 
     leak, classes = configure("worn").drift, len(config.cards.classes)
     leaky = [run.changed({"drift": leak.model_dump()}) for run in runs]
-    sound = harm_and_retrain(runs, _after, (0, *WAITS), deck, unseen)
-    worn = harm_and_retrain(leaky, _after, (0, *WAITS), deck, unseen)
+    sound = harm_and_retrain(shapes, runs, _after, (0, *WAITS))
+    worn = harm_and_retrain(shapes, leaky, _after, (0, *WAITS))
     page.figures["seeds"] = MACHINES
     page.figures["default_drift"] = sound.figures("hours")
     page.figures["worn_drift"] = worn.figures("hours")
@@ -69,7 +69,8 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
         "alone changes no answer until the weights are tiny, or until what is left of the pattern "
         "is lost in the wandering."
     )
-    page.plot("accuracy", bands(MACHINES), _draw_accuracy, sound, worn, classes, size=(8, 3.8))
+    caption = charts.bands(MACHINES)
+    page.plot("accuracy", caption, _draw_accuracy, sound, worn, classes, size=(8, 3.8))
     found = means(sound.harmed)
     fresh, month, blank = found[0], found[MONTH], found[5 * YEAR]
     relearned = sound.retrained[5 * YEAR].mean()
@@ -172,12 +173,11 @@ def _draw_pots(figure: Figure, pots: list[Figures]) -> None:
     titles = {"kept": "Share of its setting that a pot keeps", "wander_steps": "Steps wandered"}
     for panel, (name, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
         predicted = [row[f"{name}_predicted"] for row in pots]
-        panel.plot(WAITS, predicted, color=BLUE, label="the formula", clip_on=False)
+        panel.plot(WAITS, predicted, color=charts.BLUE, label="the formula", clip_on=False)
         measured = [row[name] for row in pots]
-        panel.plot(WAITS, measured, "o", color=ORANGE, label="measured", clip_on=False)
-        log_axis(panel, "time left alone", list(_TICKS), list(_TICKS.values()))
+        panel.plot(WAITS, measured, "o", color=charts.ORANGE, label="measured", clip_on=False)
+        charts.log_axis(panel, "time left alone", list(_TICKS), list(_TICKS.values()))
         panel.set(title=title, ylim=(min(0, *measured), 1.05 * max(1, *measured, *predicted)))
-    key(figure, panel)
 
 
 def _draw_accuracy(figure: Figure, sound: Recovery, worn: Recovery, classes: int) -> None:
@@ -187,8 +187,7 @@ def _draw_accuracy(figure: Figure, sound: Recovery, worn: Recovery, classes: int
         harmed = {hours: recovery.harmed[hours] for hours in WAITS}
         retrained = {hours: recovery.retrained[hours] for hours in WAITS}
         Recovery(harmed, retrained).draw(panel, "as it was found")
-        draw_guessing(panel, classes)
-        log_axis(panel, "time left alone", list(_TICKS), list(_TICKS.values()))
+        charts.draw_guessing(panel, classes)
+        charts.log_axis(panel, "time left alone", list(_TICKS), list(_TICKS.values()))
     left.set_title("These pots")
     right.set(title="Worn pots", ylabel="")
-    key(figure, left)

@@ -76,8 +76,18 @@ class Findings:
         *data: *Drawn,
         size: tuple[float, float] = (8, 3.2),
     ) -> None:
-        """A plot of `size` inches, which `draw(figure, *data)` fills."""
-        self.parts.append(plot(name, caption, lambda figure: draw(figure, *data), size))
+        """A plot of `size` inches, which `draw(figure, *data)` fills.
+
+        What is labelled in its first panel goes into a legend above the whole.
+        """
+
+        def with_legend(figure: Figure) -> None:
+            draw(figure, *data)
+            lines, labels = figure.axes[0].get_legend_handles_labels()
+            if labels:
+                figure.legend(lines, labels, loc="outside upper center", ncols=4)
+
+        self.parts.append(plot(name, caption, with_legend, size))
 
     def check(self, prediction: str, measured: str, held: bool, source: str) -> None:
         self.checks.append(Check(prediction, measured, bool(held), source))

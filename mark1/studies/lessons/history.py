@@ -9,7 +9,7 @@ from mark1.array import Array
 from mark1.cards import HISTORIC_DECKS, render_deck
 from mark1.config import Config, configure
 from mark1.runs.run import Run
-from mark1.studies.lessons.common.charts import BLUE, ORANGE, draw_cards, percent_axis
+from mark1.studies.lessons.common import charts
 from mark1.studies.lessons.common.machines import (
     ON_PICTURES,
     as_seen,
@@ -17,7 +17,7 @@ from mark1.studies.lessons.common.machines import (
     seeds,
     trained,
 )
-from mark1.studies.lessons.common.scores import Scores, draw_spread, lowest, means, spread_rows
+from mark1.studies.lessons.common.scores import Scores, lowest, means, spread_rows
 from mark1.studies.lessons.findings import FIRST_SIZE, Findings, only_if
 from mark1.studies.lessons.what_if import VARIED, Apparatus, WhatIf
 from mark1.text import counted
@@ -42,12 +42,12 @@ REPORTS = {
     "e-f": Report("over 80%", 0.8, 1000, _WIKIPEDIA),
     "square-circle": Report("99.8%", 0.998, 500, _WIKIPEDIA, said_to_move=True),
 }
-_COMPARED = 2
-"""The shift, in cells, that the sentences speak of."""
 TITLES = {name: deck.words for name, deck in HISTORIC_DECKS.items()}
 MACHINES = 10
 SHIFTS = (0, 1, 2, 4)
 """How far a figure may move, in twentieths of the card: cells of the real retina."""
+_COMPARED = 2
+"""The shift, in cells, that the sentences speak of."""
 _FEW_CARDS = 500
 """With fewer, the luck of the deck matters, so each machine gets a deck of its own."""
 
@@ -98,10 +98,10 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
         }
         for name, config in configs.items()
     ]
-    bands = (
+    band = (
         f"Blue is the average of {MACHINES} of our machines, in a band from the worst to the best."
     )
-    page.plot("experiments", bands, _draw_curves, practised, size=FIRST_SIZE)
+    page.plot("experiments", band, _draw_curves, practised, size=FIRST_SIZE)
 
     if first.optics.framing in ("none", "camera"):
         camera = "As on the real one, nothing centres a figure or changes its size."
@@ -119,10 +119,10 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
     page.heading("One look at each card")
     page.say(
         "Nor do the reports say how often each card was shown. Above, a machine could go through "
-        f"its deck up to {counted(first.training.epochs, 'time')}. Here it sees each card just "
-        "once."
+        f"its deck up to {counted(first.training.epochs, 'time')}. Here it sees each card "
+        "just once."
     )
-    page.plot("one-look", bands, _draw_curves, once, size=FIRST_SIZE)
+    page.plot("one-look", band, _draw_curves, once, size=FIRST_SIZE)
     for name, title in TITLES.items():
         page.observe(
             f"{title[0].upper()}{title[1:]}, after {sizes[name]:,} cards that move by up to "
@@ -255,12 +255,14 @@ def _draw_curves(figure: Figure, scores: dict[str, Scores]) -> None:
     panels = figure.subplots(2, 3, sharex=True, sharey=True).ravel()
     for panel, name in zip(panels, scores, strict=True):
         report = REPORTS[name]
-        draw_spread(panel, scores[name], color=BLUE, zorder=3)
+        charts.draw_spread(panel, scores[name], color=charts.BLUE, zorder=3)
         if report.reported_accuracy:
-            panel.axhline(report.reported_accuracy, color=ORANGE, linestyle="--", clip_on=False)
+            panel.axhline(
+                report.reported_accuracy, color=charts.ORANGE, linestyle="--", clip_on=False
+            )
         note = f"reported: {report.reported}"
-        panel.text(0.03, 0.05, note, color=ORANGE, size=9, transform=panel.transAxes)
-        percent_axis(panel, "", lowest=min(0.4, lowest(*scores.values())))
+        panel.text(0.03, 0.05, note, color=charts.ORANGE, size=9, transform=panel.transAxes)
+        charts.percent_axis(panel, "", lowest=min(0.4, lowest(*scores.values())))
         panel.set_title(TITLES[name], size=10)
         panel.set(xticks=SHIFTS, yticks=[0.5, 0.75, 1])
     figure.supxlabel("how far the figure may move, in cells", size=10)
@@ -272,5 +274,5 @@ def _draw_examples(figure: Figure, configs: dict[str, Config], seed: int) -> Non
     parts = figure.subfigures(3, 2, squeeze=False).ravel()
     for part, (name, config) in zip(parts, configs.items(), strict=True):
         deck = render_deck(config.changed({"cards.count": 2}).cards, seed)
-        draw_cards(part, as_seen(Run.start(deck, config), deck), [""] * len(deck), len(deck))
+        charts.draw_cards(part, as_seen(Run.start(deck, config), deck), [""] * len(deck), len(deck))
         part.axes[0].set_title(TITLES[name], y=0.88)

@@ -8,25 +8,15 @@ from mark1.cards import Deck
 from mark1.config import Config, configure
 from mark1.hardware.inference import read
 from mark1.runs.run import Run
-from mark1.studies.lessons.common.charts import (
-    GREY,
-    draw_cards,
-    draw_guessing,
-    key,
-    percent_axis,
-    share_axis,
-)
+from mark1.studies.lessons.common import charts
 from mark1.studies.lessons.common.machines import (
     CARDS,
     ON_PICTURES,
     SHAPES_ONLY,
-    accuracies,
+    Comparison,
     as_seen,
-    decks,
-    seeds,
-    train_each,
 )
-from mark1.studies.lessons.common.scores import Scores, bands, draw_spread, spread_rows, within_luck
+from mark1.studies.lessons.common.scores import Scores, spread_rows, within_luck
 from mark1.studies.lessons.findings import FIRST_SIZE, Findings, only_if
 from mark1.studies.lessons.what_if import VARIED, Apparatus, WhatIf
 from mark1.text import counted
@@ -59,7 +49,6 @@ APPARATUS = Apparatus(
 
 def experiment(seed: int, what_if: WhatIf) -> Findings:
     config, e_and_x = what_if.apply(APPARATUS)
-    machines = seeds(seed, MACHINES)
     page = Findings(
         "In June 1960 the US Navy announced a machine that could learn the alphabet. This is a "
         f"model of it. It looks at a letter through {config.retina.rows * config.retina.columns:,} "
@@ -81,17 +70,16 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
             "The camera centres and scales each letter. The real machine had nothing of the kind: "
             "the lesson history does without."
         )
-    _alphabet(page, config, machines, seed)
-    deck, unseen = decks(e_and_x, seed)
-    _noise(page, e_and_x, machines, deck, unseen, seed)
-    _wrong_trainer(page, e_and_x, machines, deck, unseen)
+    _alphabet(page, config, Comparison(config, seed, MACHINES))
+    two_letters = Comparison(e_and_x, seed, MACHINES)
+    _noise(page, e_and_x, two_letters, np.random.default_rng(seed))
+    _wrong_trainer(page, e_and_x, two_letters)
     return page
 
 
-def _alphabet(page: Findings, config: Config, machines: list[int], seed: int) -> None:
-    prints, others = decks(config, seed)
-    alphabet = prints[: len(prints.labels)]
-    runs = train_each(alphabet, config, machines)
+def _alphabet(page: Findings, config: Config, prints: Comparison) -> None:
+    alphabet = prints.deck[: len(prints.deck.labels)]
+    runs = prints.trained(config, alphabet)
     # A row for each machine, and a column for each epoch. One that stops early had no errors left.
     errors = np.zeros((MACHINES, config.training.epochs), np.int64)
     for row, run in zip(errors, runs, strict=True):
@@ -99,8 +87,8 @@ def _alphabet(page: Findings, config: Config, machines: list[int], seed: int) ->
     first_clean = [None if row.min() else int(row.argmin()) + 1 for row in errors]
     needed = [looks for looks in first_clean if looks is not None]
     perfect = sum(run.train_accuracy == 1 for run in runs)
-    one_print = accuracies(runs, others).mean()
-    many_prints = accuracies(train_each(prints, config, machines), others).mean()
+    one_print = prints.accuracies(runs).mean()
+    many_prints = prints.scores(config).mean()
     page.figures["alphabet"] = {
         "letters": len(alphabet.labels),
         "bits": len(runs[0].weights),
@@ -120,7 +108,7 @@ def _alphabet(page: Findings, config: Config, machines: list[int], seed: int) ->
         "own pots. The real one had 512 A-units, and is said to have made no errors after 40 looks "
         "at each letter."
     )
-    page.plot("errors", bands(MACHINES), _draw_errors, errors, size=(8, 2.6))
+    page.plot("errors", charts.bands(MACHINES), _draw_errors, errors, size=(8, 2.6))
     page.say(
         "Knowing 26 cards is remembering, which is not yet reading. On other prints of the letters "
         f"these machines are right {one_print:.0%} of the time. Trained on "
@@ -147,10 +135,7 @@ def _alphabet(page: Findings, config: Config, machines: list[int], seed: int) ->
     )
 
 
-def _noise(
-    page: Findings, config: Config, machines: list[int], deck: Deck, unseen: Deck, seed: int
-) -> None:
-    chance = np.random.default_rng(seed)
+def _noise(page: Findings, config: Config, two: Comparison, chance: np.random.Generator) -> None:
     # The cells are flipped before the machine's own retina and its flaws see them.
     grid = {"rows": config.retina.rows, "columns": config.retina.columns}
     sound = configure("1960", settings={"optics": config.optics.model_dump(), "retina": grid})
@@ -161,9 +146,10 @@ def _noise(
         return Deck.from_arrays(cells ^ flips, np.array(cards.labels)[cards.classes])
 
     def scores(training_noise: float, tests: dict[float, Deck]) -> Scores:
-        runs = train_each(speckled(deck, training_noise), config, machines)
-        return {share: accuracies(runs, test) for share, test in tests.items()}
+        runs = two.trained(config, speckled(two.deck, training_noise))
+        return {share: two.accuracies(runs, test) for share, test in tests.items()}
 
+    unseen = two.unseen
     both = {share: speckled(unseen, share) for share in SHARES}
     only_e = {share: speckled(unseen, np.where(unseen.classes == 0, share, 0)) for share in SHARES}
     clean = scores(0, both)
@@ -185,8 +171,8 @@ def _noise(
     cards = cards.reshape(-1, config.retina.rows, config.retina.columns)
     titles = [f"{share:.0%} flipped" for share in SHARES]
     caption = "E and X by turns."
-    page.plot("noisy-cards", caption, draw_cards, cards, titles, len(titles), size=(8, 1.6))
-    page.plot("noise", bands(MACHINES), _draw_noise, clean, hardened, one_sided)
+    page.plot("noisy-cards", caption, charts.draw_cards, cards, titles, len(titles), size=(8, 1.6))
+    page.plot("noise", charts.bands(MACHINES), _draw_noise, clean, hardened, one_sided)
     page.check(
         "With half the cells flipped, the machine only guesses.",
         f"{clean[0.5].mean():.1%} right.",
@@ -205,12 +191,9 @@ def _noise(
     )
 
 
-def _wrong_trainer(
-    page: Findings, config: Config, machines: list[int], deck: Deck, unseen: Deck
-) -> None:
+def _wrong_trainer(page: Findings, config: Config, two: Comparison) -> None:
     def score(rule: str, wrong: float) -> Array:
-        changed = config.changed({"training": {"rule": rule, "wrong_labels": wrong}})
-        return accuracies(train_each(deck, changed, machines), unseen)
+        return two.scores(config.changed({"training": {"rule": rule, "wrong_labels": wrong}}))
 
     corrected = {wrong: score("classic", wrong) for wrong in SHARES}
     forced = {wrong: score("gamma", wrong) for wrong in SHARES}
@@ -226,7 +209,7 @@ def _wrong_trainer(
             forced[0.3].mean() > 0.8, "True and false labels then cancel, and the majority wins."
         ),
     )
-    page.plot("trainer", bands(MACHINES), _draw_trainer, corrected, forced)
+    page.plot("trainer", charts.bands(MACHINES), _draw_trainer, corrected, forced)
     page.observe(
         "With a trainer who is right only 70% of the time, forced learning got "
         f"{forced[0.3].mean():.1%}, and error correction {corrected[0.3].mean():.1%}."
@@ -240,31 +223,29 @@ def _wrong_trainer(
 def _draw_alphabet(figure: Figure, run: Run, alphabet: Deck) -> None:
     sums = read(run.machine, run.input_spec.ink(alphabet, run.config)).sums
     codes = ["".join("1" if total > 0 else "0" for total in reversed(row)) for row in sums]
-    draw_cards(figure, as_seen(run, alphabet), codes, 9)
+    charts.draw_cards(figure, as_seen(run, alphabet), codes, 9)
 
 
 def _draw_errors(figure: Figure, errors: Array) -> None:
     panel = figure.subplots()
-    draw_spread(panel, dict(enumerate(errors.T, start=1)))
+    charts.draw_spread(panel, dict(enumerate(errors.T, start=1)))
     panel.set(xlabel="looks at each letter", ylabel="letters wrong", ylim=(0, 26))
 
 
 def _draw_noise(figure: Figure, clean: Scores, hardened: Scores, one_sided: Scores) -> None:
     panel = figure.subplots()
-    draw_spread(panel, clean, "trained clean")
-    draw_spread(panel, hardened, f"trained with {NOISY_TRAINING:.0%} flipped", marker="s")
-    draw_spread(panel, one_sided, "noise on E only", marker="^")
-    draw_guessing(panel, 2)
-    percent_axis(panel, lowest=0.4)
-    share_axis(panel, "cells flipped in the test")
-    key(figure, panel)
+    charts.draw_spread(panel, clean, "trained clean")
+    charts.draw_spread(panel, hardened, f"trained with {NOISY_TRAINING:.0%} flipped", marker="s")
+    charts.draw_spread(panel, one_sided, "noise on E only", marker="^")
+    charts.draw_guessing(panel, 2)
+    charts.percent_axis(panel, lowest=0.4)
+    charts.share_axis(panel, "cells flipped in the test")
 
 
 def _draw_trainer(figure: Figure, corrected: Scores, forced: Scores) -> None:
     panel = figure.subplots()
-    draw_spread(panel, corrected, "error correction")
-    draw_spread(panel, forced, "forced learning", marker="s")
-    panel.plot(SHARES, 1 - np.array(SHARES), "--", color=GREY, label="the trainer")
-    percent_axis(panel)
-    share_axis(panel, "cards for which the trainer names the wrong letter")
-    key(figure, panel)
+    charts.draw_spread(panel, corrected, "error correction")
+    charts.draw_spread(panel, forced, "forced learning", marker="s")
+    panel.plot(SHARES, 1 - np.array(SHARES), "--", color=charts.GREY, label="the trainer")
+    charts.percent_axis(panel)
+    charts.share_axis(panel, "cards for which the trainer names the wrong letter")

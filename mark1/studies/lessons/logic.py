@@ -12,17 +12,9 @@ from mark1.array import Array
 from mark1.config import configure
 from mark1.errors import InputError
 from mark1.report.figures import COLOURS
-from mark1.studies.lessons.common.charts import GREY
+from mark1.studies.lessons.common import charts
 from mark1.studies.lessons.common.gate_machine import Course, GateMachine
-from mark1.studies.lessons.common.points import (
-    GATE_KEY,
-    GATES,
-    ON_POINTS,
-    ONE_LAYER,
-    SWITCHES,
-    draw_boundary,
-    draw_gate,
-)
+from mark1.studies.lessons.common.points import GATES, ON_POINTS, ONE_LAYER, SWITCHES
 from mark1.studies.lessons.findings import FIRST_SIZE, Figures, Findings, only_if
 from mark1.studies.lessons.what_if import Apparatus, WhatIf
 from mark1.text import counted
@@ -111,7 +103,7 @@ def _by_hand(page: Findings, machine: GateMachine) -> None:
         lamps = machine.lamps(GATES[gate], weights)
         gates[gate] = {"weights": weights, "lamps": lamps, "right": lamps == GATES[gate]}
     page.figures["by_hand"] = gates
-    caption = f"{GATE_KEY} On the orange side of the line, the sum is above zero."
+    caption = f"{charts.GATE_KEY} On the orange side of the line, the sum is above zero."
     page.plot("by-hand", caption, _draw_by_hand, size=(FIRST_SIZE[0], 2.3))
     right = sum(bool(gate["right"]) for gate in gates.values())
     page.check(
@@ -259,21 +251,21 @@ def _first_corrections(course: Course) -> list[list[str]]:
 
 def _draw_by_hand(figure: Figure) -> None:
     for panel, (gate, weights) in zip(figure.subplots(1, 4), BY_HAND.items(), strict=True):
-        draw_gate(panel, GATES[gate], f"{gate}\n{', '.join(_signed(weights))}")
-        draw_boundary(panel, np.array(weights), shade=True)
+        charts.draw_gate(panel, GATES[gate], f"{gate}\n{', '.join(_signed(weights))}")
+        charts.draw_boundary(panel, np.array(weights), shade=True)
 
 
 def _draw_film(figure: Figure, courses: dict[str, Course]) -> None:
     rows = figure.subplots(len(courses), _FRAMES)
     for panels, (gate, course) in zip(rows, courses.items(), strict=True):
         moments = np.linspace(0, len(course.cards), _FRAMES).round().astype(int).tolist()
-        for frame, moment in enumerate(moments):
+        for frame, (panel, moment) in enumerate(zip(panels, moments, strict=True)):
             title = f"after {moment}" if frame else f"{gate}: at the start"
-            draw_gate(panels[frame], GATES[gate], title, 70)
-            draw_boundary(panels[frame], course.weights[moment], shade=True)
+            charts.draw_gate(panel, GATES[gate], title, 70)
+            charts.draw_boundary(panel, course.weights[moment], shade=True)
             if frame:
                 before = course.weights[moments[frame - 1]]
-                draw_boundary(panels[frame], before, color=GREY, linestyle=":", linewidth=1)
+                charts.draw_boundary(panel, before, color=charts.GREY, linestyle=":", linewidth=1)
 
 
 def _draw_errors(figure: Figure, courses: dict[str, Course]) -> None:
@@ -288,6 +280,6 @@ def _draw_errors(figure: Figure, courses: dict[str, Course]) -> None:
 
 def _draw_starts(figure: Figure, repeats: dict[str, list[Course]]) -> None:
     for panel, (gate, courses) in zip(figure.subplots(1, 2), repeats.items(), strict=True):
-        draw_gate(panel, GATES[gate], gate)
+        charts.draw_gate(panel, GATES[gate], gate)
         for course, colour in zip(courses, COLOURS, strict=True):
-            draw_boundary(panel, course.weights[-1], color=colour, zorder=2)
+            charts.draw_boundary(panel, course.weights[-1], color=colour, zorder=2)

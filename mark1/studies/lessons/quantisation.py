@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from mark1.runs.run import Run
-from mark1.studies.lessons.common.charts import GREEN, PLUM, key, log_axis, percent_axis
-from mark1.studies.lessons.common.machines import ON_PICTURES, accuracies, decks, seeds, train_each
+from mark1.studies.lessons.common import charts
+from mark1.studies.lessons.common.machines import ON_PICTURES, Comparison
 from mark1.studies.lessons.common.recovery import (
     MACHINES,
     POT_PER_CELL,
@@ -16,14 +16,7 @@ from mark1.studies.lessons.common.recovery import (
     on_shapes,
     plot_pots,
 )
-from mark1.studies.lessons.common.scores import (
-    Scores,
-    bands,
-    draw_spread,
-    lowest,
-    means,
-    spread_rows,
-)
+from mark1.studies.lessons.common.scores import Scores, lowest, means, spread_rows
 from mark1.studies.lessons.findings import Findings, only_if
 from mark1.studies.lessons.what_if import VARIED, Apparatus, WhatIf
 
@@ -39,13 +32,9 @@ APPARATUS = Apparatus(
 
 def experiment(seed: int, what_if: WhatIf) -> Findings:
     (config,) = what_if.apply(APPARATUS)
-    deck, unseen = decks(config, seed)
+    shapes = Comparison(config, seed, MACHINES)
     step = config.training.step
-
-    def trained_with(settings: dict[str, Any]) -> list[Run]:
-        return train_each(deck, config.changed(settings), seeds(seed, MACHINES))
-
-    fine = trained_with({})
+    fine = shapes.trained(config)
     page = Findings(
         "This machine has one knob for each spot of a picture, and each says how much ink at that "
         "spot counts toward an answer. A good knob has 255 positions. A cheap one may have only "
@@ -55,12 +44,12 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
     page.figures["seeds"] = MACHINES
     _rounding(page, fine[0])
 
-    cut = harm_and_retrain(fine, _cut_taps, TAPS, deck, unseen)
+    cut = harm_and_retrain(shapes, fine, _cut_taps, TAPS)
     on_few, minutes = {}, {}
     for taps in TAPS:
-        runs = trained_with({"pots.levels": taps})
-        on_few[taps] = accuracies(runs, unseen)
-        minutes[taps] = np.array([_motor_minutes(run, len(deck)) for run in runs])
+        runs = shapes.trained(config.changed({"pots.levels": taps}))
+        on_few[taps] = shapes.accuracies(runs)
+        minutes[taps] = np.array([_motor_minutes(run, len(shapes.deck)) for run in runs])
     page.figures["taps_cut_afterwards"] = cut.figures("taps")
     page.figures["trained_on_taps"] = spread_rows("taps", accuracy=on_few, motor_minutes=minutes)
     rounded, smooth = means(cut.harmed), means(on_few)
@@ -86,7 +75,7 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
             "work.",
         ),
     )
-    page.plot("taps", bands(MACHINES), _draw_taps, cut, on_few, minutes, size=(8, 3.8))
+    page.plot("taps", charts.bands(MACHINES), _draw_taps, cut, on_few, minutes, size=(8, 3.8))
     page.observe(
         f"Cutting 255 taps to 31 after training took accuracy from {full:.1%} to "
         f"{rounded[31]:.1%}.",
@@ -99,7 +88,7 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
         page.ask("Two taps have none at zero. Why is cutting to two better than cutting to three?")
 
     on_ratchet = {
-        taps: accuracies(trained_with({"pots.levels": taps, "pots.motion": "ratchet"}), unseen)
+        taps: shapes.scores(config.changed({"pots.levels": taps, "pots.motion": "ratchet"}))
         for taps in TAPS
     }
     page.figures["trained_on_ratchet"] = spread_rows("taps", accuracy=on_ratchet)
@@ -110,7 +99,7 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
         "pot has no such place. It is a ratchet, which moves by whole taps. Asked for a tenth of a "
         "tap, it moves one tap in one pulse out of ten, by chance, and forgets the other nine."
     )
-    page.plot("ratchet", bands(MACHINES), _draw_ratchet, on_few, on_ratchet, size=(8, 3.4))
+    page.plot("ratchet", charts.bands(MACHINES), _draw_ratchet, on_few, on_ratchet, size=(8, 3.4))
     page.say(
         "On average a ratchet moves just as far as a shaft.",
         only_if(
@@ -125,8 +114,8 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
     )
     page.observe(f"A ratchet gave {ratchet[3]:.1%} on 3 taps, and {ratchet[63]:.1%} on 63.")
 
-    clipped = harm_and_retrain(fine, _cut_travel, LIMITS, deck, unseen)
-    on_short = {limit: accuracies(trained_with(_travel(limit)), unseen) for limit in LIMITS}
+    clipped = harm_and_retrain(shapes, fine, _cut_travel, LIMITS)
+    on_short = {limit: shapes.scores(config.changed(_travel(limit))) for limit in LIMITS}
     page.figures["travel_cut_afterwards"] = clipped.figures("limit")
     page.figures["trained_on_travel"] = spread_rows("limit", accuracy=on_short)
     page.heading("Less travel")
@@ -140,7 +129,7 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
             "out the earlier ones.",
         ),
     )
-    page.plot("travel", bands(MACHINES), _draw_travel, clipped, on_short, size=(8, 3.4))
+    page.plot("travel", charts.bands(MACHINES), _draw_travel, clipped, on_short, size=(8, 3.4))
     page.observe(f"Training with end stops at ±8 gave {on_short[8].mean():.1%}.")
 
     page.conclude(
@@ -205,28 +194,25 @@ def _motor_minutes(run: Run, cards: int) -> float:
 def _draw_taps(figure: Figure, cut: Recovery, on_few: Scores, minutes: Scores) -> None:
     left, right = figure.subplots(1, 2)
     cut.draw(left, "cut after training")
-    draw_spread(left, on_few, "trained on few taps", color=GREEN, marker="^")
-    draw_spread(right, minutes, color=GREEN, marker="^")
+    charts.draw_spread(left, on_few, "trained on few taps", color=charts.GREEN, marker="^")
+    charts.draw_spread(right, minutes, color=charts.GREEN, marker="^")
     left.set_ylim(min(0.6, lowest(cut.harmed, cut.retrained, on_few)), 1)
     right.set(ylabel="minutes of motor time", ylim=(0, None))
     for panel, title in ((left, "The cost in accuracy"), (right, "The cost in time")):
-        log_axis(panel, "taps", TAPS)
+        charts.log_axis(panel, "taps", TAPS)
         panel.set_title(title)
-    key(figure, left)
 
 
 def _draw_ratchet(figure: Figure, on_few: Scores, on_ratchet: Scores) -> None:
     panel = figure.subplots()
-    draw_spread(panel, on_few, "trained with a smooth shaft", color=GREEN, marker="^")
-    draw_spread(panel, on_ratchet, "trained with a ratchet", color=PLUM, marker="D")
-    percent_axis(panel, lowest=min(0.6, lowest(on_ratchet, on_few)))
-    log_axis(panel, "taps", TAPS)
-    key(figure, panel)
+    charts.draw_spread(panel, on_few, "trained with a smooth shaft", color=charts.GREEN, marker="^")
+    charts.draw_spread(panel, on_ratchet, "trained with a ratchet", color=charts.PLUM, marker="D")
+    charts.percent_axis(panel, lowest=min(0.6, lowest(on_ratchet, on_few)))
+    charts.log_axis(panel, "taps", TAPS)
 
 
 def _draw_travel(figure: Figure, clipped: Recovery, on_short: Scores) -> None:
     panel = figure.subplots()
     clipped.draw(panel, "cut after training")
-    draw_spread(panel, on_short, "trained on short travel", color=GREEN, marker="^")
-    log_axis(panel, "end stops, in steps", LIMITS, [f"±{limit}" for limit in LIMITS])
-    key(figure, panel)
+    charts.draw_spread(panel, on_short, "trained on short travel", color=charts.GREEN, marker="^")
+    charts.log_axis(panel, "end stops, in steps", LIMITS, [f"±{limit}" for limit in LIMITS])

@@ -11,16 +11,12 @@ from matplotlib.ticker import MaxNLocator
 from mark1.array import Array
 from mark1.config import Config, configure
 from mark1.runs.run import Run
-from mark1.studies.lessons.common.charts import BLUE, GREEN, ORANGE, PLUM, key, percent_axis
+from mark1.studies.lessons.common import charts
 from mark1.studies.lessons.common.machines import seeds, trained
 from mark1.studies.lessons.common.other_learners import LOSSES, PENALTY, Voters, fit, gather_voters
 from mark1.studies.lessons.common.points import (
     ON_POINTS,
     ONE_LAYER,
-    bare,
-    draw_answers,
-    draw_boundary,
-    draw_points,
     split_points,
     two_classes,
     with_bias,
@@ -239,12 +235,12 @@ def _figures(contests: list[Contest]) -> Figures:
 
 
 def _draw_rule(panel: Axes, contest: Contest, rule: str, title: str, size: float) -> None:
-    bare(panel, title, *_VIEW)
-    draw_points(panel, contest.points, contest.targets, size)
+    charts.bare(panel, title, *_VIEW)
+    charts.draw_points(panel, contest.points, contest.targets, size)
     if rule == "voted":
-        draw_answers(panel, contest.voters.lean, 50)
+        charts.draw_answers(panel, contest.voters.lean, 50)
     else:
-        draw_boundary(panel, contest.runs[rule].weights[0], shade=True)
+        charts.draw_boundary(panel, contest.runs[rule].weights[0], shade=True)
 
 
 def _draw_two_rules(figure: Figure, contest: Contest) -> None:
@@ -257,14 +253,16 @@ def _draw_two_rules(figure: Figure, contest: Contest) -> None:
 def _draw_accuracy(figure: Figure, clean: Scores, noisy: Scores) -> None:
     panel = figure.subplots()
     places = np.arange(len(clean))
-    for label, scores, side, colour in ((_CLEAN, clean, -0.2, BLUE), (_NOISY, noisy, 0.2, ORANGE)):
+    for label, scores, side, colour in (
+        (_CLEAN, clean, -0.2, charts.BLUE),
+        (_NOISY, noisy, 0.2, charts.ORANGE),
+    ):
         shares = np.array(list(scores.values()))
         x = places + side
         panel.bar(x, shares.mean(axis=1), 0.38, color=colour, alpha=0.75, label=label)
         panel.plot(x, shares, ".", color="black", markersize=3, alpha=0.5, clip_on=False)
     panel.set_xticks(places, list(clean))
-    percent_axis(panel)
-    key(figure, panel)
+    charts.percent_axis(panel)
 
 
 def _draw_boundaries(figure: Figure, contest: Contest) -> None:
@@ -279,30 +277,32 @@ def _draw_boundaries(figure: Figure, contest: Contest) -> None:
 def _draw_criterion(figure: Figure, clean: Contest, noisy: Contest) -> None:
     left, right = figure.subplots(1, 2)
     for panel, title, contest in ((left, _CLEAN, clean), (right, _NOISY, noisy)):
-        for rule, colour in (("classic", BLUE), ("margin", GREEN), ("batch", ORANGE)):
+        for rule, colour in (
+            ("classic", charts.BLUE),
+            ("margin", charts.GREEN),
+            ("batch", charts.ORANGE),
+        ):
             costs = [epoch.criterion for epoch in contest.runs[rule].curve[:20]]
             epochs = range(1, len(costs) + 1)
             panel.plot(epochs, costs, ".-", color=colour, label=rule, clip_on=False)
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         panel.set(title=title, xlabel="epoch", ylabel="criterion", ylim=(0, None))
-    key(figure, right)
 
 
 def _draw_losses(figure: Figure, few: Lines, many: Lines) -> None:
     styles: dict[str, dict[str, Any]] = {
         "perceptron": {"color": "black"},
-        "hinge": {"color": GREEN, "linewidth": 2.5},
-        "logistic": {"color": PLUM, "linewidth": 2, "linestyle": "--"},
+        "hinge": {"color": charts.GREEN, "linewidth": 2.5},
+        "logistic": {"color": charts.PLUM, "linewidth": 2, "linestyle": "--"},
     }
     left, middle, right = figure.subplots(1, 3)
     leads = np.linspace(-2, 3, 101)
     for name, loss in LOSSES.items():
         left.plot(leads, loss(leads), label=name, **styles[name])
     left.set(title="What one card costs", xlabel="its lead", ylabel="loss")
-    bare(middle, "A few clean cards", *_VIEW)
-    bare(right, "Cards with wrong labels", *_VIEW)
+    charts.bare(middle, "A few clean cards", *_VIEW)
+    charts.bare(right, "Cards with wrong labels", *_VIEW)
     for panel, lines in ((middle, few), (right, many)):
-        draw_points(panel, lines.points, lines.targets, 16)
+        charts.draw_points(panel, lines.points, lines.targets, 16)
         for name, weights in lines.weights.items():
-            draw_boundary(panel, weights, **styles[name])
-    key(figure, left)
+            charts.draw_boundary(panel, weights, **styles[name])

@@ -7,23 +7,11 @@ from mark1.array import Array
 from mark1.config import Config, configure
 from mark1.hardware.inference import pot_inputs
 from mark1.runs.run import Run
-from mark1.studies.lessons.common.charts import BLUE, GREY, ORANGE, key, percent_axis
-from mark1.studies.lessons.common.machines import seeds, train_each, trained
+from mark1.studies.lessons.common import charts
+from mark1.studies.lessons.common.machines import seeds, trained
 from mark1.studies.lessons.common.other_learners import ACTIVATIONS, Networks
-from mark1.studies.lessons.common.points import (
-    GATE_KEY,
-    GATE_VIEW,
-    GATES,
-    ON_POINTS,
-    POINTS_FIXED,
-    SWITCHES,
-    draw_answers,
-    draw_boundary,
-    draw_gate,
-    draw_points,
-    gate_deck,
-)
-from mark1.studies.lessons.common.scores import draw_expected, within_luck
+from mark1.studies.lessons.common.points import GATES, ON_POINTS, POINTS_FIXED, SWITCHES, gate_deck
+from mark1.studies.lessons.common.scores import within_luck
 from mark1.studies.lessons.findings import FIRST_SIZE, Findings
 from mark1.studies.lessons.what_if import VARIED, Apparatus, WhatIf
 
@@ -62,7 +50,7 @@ def experiment(seed: int, what_if: WhatIf) -> Findings:
         "drawing one straight line, with the orange dots on one side and the blue dots on the "
         "other. Try it with a ruler. Can you find such a line?"
     )
-    page.plot("puzzle", GATE_KEY, _draw_puzzle, size=FIRST_SIZE)
+    page.plot("puzzle", charts.GATE_KEY, _draw_puzzle, size=FIRST_SIZE)
     alone = trained(gate_deck(XOR), config.changed({"plugboard.a_units": 0}), seed)
     page.figures["one_layer"] = {"solved": _solved(alone), "accuracy": alone.train_accuracy}
     page.check(
@@ -111,7 +99,7 @@ def _random_wiring(page: Findings, config: Config, seed: int) -> float:
     runs, solved = {}, {}
     for count in A_UNITS:
         wired = config.changed({"plugboard.a_units": count})
-        runs[count] = train_each(gate_deck(XOR), wired, seeds(seed, BOARDS))
+        runs[count] = [trained(gate_deck(XOR), wired, board) for board in seeds(seed, BOARDS)]
         solved[count] = sum(_solved(run) for run in runs[count]) / BOARDS
     best = max(runs[2], key=lambda run: run.train_accuracy or 0)
     page.figures["a_units"] = {"solved": _solved(best), "accuracy": best.train_accuracy}
@@ -161,7 +149,8 @@ def _backpropagation(page: Findings, seed: int) -> float:
     targets = np.array(XOR)
     networks, losses, solved, moved = {}, {}, {}, {}
     for name, activation in ACTIVATIONS.items():
-        group = networks[name] = Networks(NETWORKS, activation, np.random.default_rng(seed))
+        group = Networks(NETWORKS, activation, np.random.default_rng(seed))
+        networks[name] = group
         start = group.hidden.copy()
         losses[name] = np.array([group.learn(SWITCHES, targets, STEP) for _ in range(STEPS)])
         solved[name] = (np.abs(group.answers(SWITCHES) - targets) < 0.25).all(axis=1)
@@ -210,7 +199,7 @@ def _backpropagation(page: Findings, seed: int) -> float:
 
 def _draw_puzzle(figure: Figure) -> None:
     panel = figure.subplots()
-    draw_gate(panel, XOR, "", 420)
+    charts.draw_gate(panel, XOR, "", 420)
     panel.set_xticks([0, 1], ["off", "on"])
     panel.set_yticks([0, 1], ["off", "on"])
     panel.set_xlabel("switch A", labelpad=4)
@@ -223,11 +212,11 @@ def _draw_a_units(figure: Figure, run: Run) -> None:
     """The four cards as the switches give them, and as the machine's two A-units do."""
     a_units = pot_inputs(run.machine, SWITCHES)[:, :2]
     left, right = figure.subplots(1, 2)
-    draw_gate(left, XOR, "What the switches say")
-    right.set(xlim=GATE_VIEW, ylim=GATE_VIEW, xticks=[0, 1], yticks=[0, 1])
+    charts.draw_gate(left, XOR, "What the switches say")
+    right.set(xlim=charts.GATE_VIEW, ylim=charts.GATE_VIEW, xticks=[0, 1], yticks=[0, 1])
     right.set(title="What two A-units say", xlabel="first A-unit", ylabel="second A-unit")
-    draw_points(right, a_units, np.array(XOR), 110)
-    draw_boundary(right, run.weights[0], shade=True)
+    charts.draw_points(right, a_units, np.array(XOR), 110)
+    charts.draw_boundary(right, run.weights[0], shade=True)
     for panel, points in ((left, SWITCHES), (right, a_units)):
         for point in np.unique(points, axis=0):
             names = [f"{a:g}{b:g}" for a, b in SWITCHES[(points == point).all(axis=1)]]
@@ -237,24 +226,24 @@ def _draw_a_units(figure: Figure, run: Run) -> None:
 def _draw_boards(figure: Figure, solved: dict[int, float]) -> None:
     panel = figure.subplots()
     counts = range(1, A_UNITS[-1] + 1)
-    draw_expected(panel, counts, [lucky_share(count) for count in counts], BOARDS, "the formula")
+    shares = [lucky_share(count) for count in counts]
+    charts.draw_expected(panel, counts, shares, BOARDS, "the formula")
     panel.plot(A_UNITS, list(solved.values()), "o", label="measured", clip_on=False)
     panel.set(xlabel="A-units", xticks=A_UNITS)
-    percent_axis(panel, "learned XOR")
-    key(figure, panel)
+    charts.percent_axis(panel, "learned XOR")
 
 
 def _draw_networks(figure: Figure, networks: Networks, losses: Array, best: int) -> None:
     """`losses` has a row for each step, and a column for each network."""
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     steps = np.unique(np.geomspace(1, STEPS, 120).astype(int))
-    left.plot(steps, losses[steps - 1], color=GREY, alpha=0.25, linewidth=1)
-    left.plot(steps, losses[steps - 1, best], color=ORANGE, linewidth=2.5)
+    left.plot(steps, losses[steps - 1], color=charts.GREY, alpha=0.25, linewidth=1)
+    left.plot(steps, losses[steps - 1, best], color=charts.ORANGE, linewidth=2.5)
     left.set(xscale="log", xlabel="steps downhill", ylabel="error", ylim=(0, None))
     left.set_title(f"{NETWORKS} networks learning")
     left.xaxis.set_major_formatter("{x:,.0f}")
-    draw_gate(right, XOR, "The answers of the orange one")
-    draw_answers(right, lambda points: networks.answers(points)[best] - 0.5, 120)
+    charts.draw_gate(right, XOR, "The answers of the orange one")
+    charts.draw_answers(right, lambda points: networks.answers(points)[best] - 0.5, 120)
 
 
 def _draw_activations(figure: Figure, solved: dict[str, Array]) -> None:
@@ -262,8 +251,7 @@ def _draw_activations(figure: Figure, solved: dict[str, Array]) -> None:
     panels = figure.subplots(1, len(ACTIVATIONS), sharey=True)
     for panel, (name, activation) in zip(panels, ACTIVATIONS.items(), strict=True):
         panel.axhline(0, color="#dddddd", linewidth=1)
-        panel.plot(sums, activation.value(sums), color=BLUE, lw=2.5, label="output")
-        panel.plot(sums, activation.slope(sums), "--", color=ORANGE, label="its slope")
+        panel.plot(sums, activation.value(sums), color=charts.BLUE, lw=2.5, label="output")
+        panel.plot(sums, activation.slope(sums), "--", color=charts.ORANGE, label="its slope")
         panel.set_title(f"{name}\n{solved[name].sum()} of {NETWORKS} learned XOR")
         panel.set(xlabel="sum", ylim=(-1.2, 2), xticks=[-4, 0, 4], yticks=[-1, 0, 1, 2])
-    key(figure, panel)

@@ -41,9 +41,9 @@ def decks(config: Config, seed: int) -> tuple[Deck, Deck]:
     return render_deck(config.cards, seed), render_deck(config.cards, seed, unseen=True)
 
 
-def as_seen(run: Run, deck: Deck, chosen: Any = slice(None)) -> Array:
-    """The chosen cards as the machine's retina sees them, each as a grid."""
-    ink = run.input_spec.ink(deck, run.config)[chosen]
+def as_seen(run: Run, deck: Deck) -> Array:
+    """The cards as the machine's retina sees them, each as a grid."""
+    ink = run.input_spec.ink(deck, run.config)
     return cell_signals(run.machine, ink).reshape(-1, *run.machine.shape)
 
 
@@ -52,10 +52,24 @@ def seeds(seed: int, count: int) -> list[int]:
     return [(seed << 20) + machine for machine in range(count)]
 
 
-def train_each(deck: Deck, config: Config, machines: Sequence[int]) -> list[Run]:
-    """A machine for each seed. They differ in their flaws, wiring and order of cards."""
-    return [trained(deck, config, seed) for seed in machines]
+class Comparison:
+    """Several machines, which differ in their flaws, their wiring and the order of their cards.
 
+    Unless other cards are given, they all train on `deck` and are all tested on `unseen`.
+    """
 
-def accuracies(runs: Sequence[Run], deck: Deck) -> Array:
-    return np.array([run.test(deck).accuracy for run in runs])
+    def __init__(self, config: Config, seed: int, machines: int) -> None:
+        self.deck, self.unseen = decks(config, seed)
+        self._seeds = seeds(seed, machines)
+
+    def trained(self, config: Config, cards: Deck | None = None) -> list[Run]:
+        deck = self.deck if cards is None else cards
+        return [trained(deck, config, seed) for seed in self._seeds]
+
+    def accuracies(self, runs: Sequence[Run], cards: Deck | None = None) -> Array:
+        deck = self.unseen if cards is None else cards
+        return np.array([run.test(deck).accuracy for run in runs])
+
+    def scores(self, config: Config) -> Array:
+        """The accuracy of each machine, newly trained with these settings."""
+        return self.accuracies(self.trained(config))

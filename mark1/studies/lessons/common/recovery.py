@@ -7,12 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mark1.cards import Deck
 from mark1.config import Config, configure
 from mark1.runs.run import Run
-from mark1.studies.lessons.common.charts import BLUE, ORANGE, draw_cards, percent_axis
-from mark1.studies.lessons.common.machines import CARDS, accuracies
-from mark1.studies.lessons.common.scores import Scores, draw_spread, spread_rows
+from mark1.studies.lessons.common.charts import BLUE, ORANGE, draw_cards, draw_spread, percent_axis
+from mark1.studies.lessons.common.machines import CARDS, Comparison
+from mark1.studies.lessons.common.scores import Scores, spread_rows
 from mark1.studies.lessons.findings import FIRST_SIZE, Figures, Findings
 
 MACHINES = 8
@@ -42,20 +41,16 @@ class Recovery(NamedTuple):
 
 
 def harm_and_retrain(
-    runs: Sequence[Run],
-    harm: Callable[[Run, Any], Run],
-    amounts: Sequence[float],
-    deck: Deck,
-    unseen: Deck,
+    shapes: Comparison, runs: list[Run], harm: Callable[[Run, Any], Run], amounts: Sequence[float]
 ) -> Recovery:
     """`harm(run, amount)` gives a harmed copy. It is tested, trained as long again, and tested."""
     harmed, retrained = {}, {}
     for amount in amounts:
         copies = [harm(run, amount) for run in runs]
-        harmed[amount] = accuracies(copies, unseen)
+        harmed[amount] = shapes.accuracies(copies)
         for copy in copies:
-            copy.train(deck, epochs=copy.state.epochs + copy.config.training.epochs)
-        retrained[amount] = accuracies(copies, unseen)
+            copy.train(shapes.deck, epochs=copy.state.epochs + copy.config.training.epochs)
+        retrained[amount] = shapes.accuracies(copies)
     return Recovery(harmed, retrained)
 
 
