@@ -30,18 +30,18 @@ def summing_stage(function: Function) -> Function:
     return function
 
 
-def compiled(function: Function, *, numbers: int | None = None, keep: bool = True) -> Function:
-    """The stage as machine code, which is kept on disk for the next process if `keep` is set.
+def compiled(function: Function, *, numbers: int | None = None, cached: bool = True) -> Function:
+    """The stage as machine code, which is stored on disk for the next process if it is `cached`.
 
     For a job of only a few `numbers` it stays Python, unless numba is loaded already.
     """
     if numbers is not None and numbers < _WORTH_COMPILING and not _entry.cache_info().currsize:
         return function
-    return cast(Function, _entry(function, keep))
+    return cast(Function, _entry(function, cached))
 
 
 @cache
-def _entry(function: Callable[..., Any], keep: bool) -> Any:
+def _entry(function: Callable[..., Any], cached: bool) -> Any:
     from mark1.compiled import jit
 
-    return jit.entry(function, _stages, keep)
+    return jit.entry(function, _stages, cached)

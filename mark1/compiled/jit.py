@@ -20,7 +20,7 @@ _registering = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
 
 
-def entry(function: Any, stages: Mapping[Callable[..., Any], bool], keep: bool) -> Any:
+def entry(function: Any, stages: Mapping[Callable[..., Any], bool], cached: bool) -> Any:
     """A way into `function` from Python. `stages` says of each whether it may reorder its sums."""
     if numba.config.DISABLE_JIT:
         return function
@@ -34,7 +34,7 @@ def entry(function: Any, stages: Mapping[Callable[..., Any], bool], keep: bool) 
     twin = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
     twin.__qualname__ = f"{function.__name__}_{_digest(Path(inspect.getfile(function)).parent)}"
     dispatcher = numba.njit(nogil=True, **_options(stages[function]))(twin)
-    if keep:
+    if cached:
         with suppress(RuntimeError):  # a read-only install, and no home folder to write to either
             dispatcher._cache = _Cache(twin)
     return dispatcher

@@ -80,3 +80,10 @@ def roll(dice: Array, sides: int) -> int:
 def window(noise: Noise) -> int:
     """Where in the bank the next noise starts."""
     return roll(noise.dice, WINDOWS)
+
+
+@stage
+def shuffle(order: Array, dice: Array) -> None:
+    for last in range(len(order) - 1, 0, -1):
+        other = roll(dice, last + 1)
+        order[last], order[other] = order[other], order[last]

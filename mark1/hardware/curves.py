@@ -7,7 +7,7 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.compiled import stage
-from mark1.hardware.rows import aligned
+from mark1.hardware.kernels import aligned
 
 _SHORT, _TERMS = 0.25, 8
 """Up to this z, so many terms of a series give (exp(z) - 1) / z to ten figures."""

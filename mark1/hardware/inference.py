@@ -15,7 +15,7 @@ from mark1.hardware.chance import Noise, new_dice, stream
 from mark1.hardware.circuit import Circuit, answer_deck, expose_deck
 from mark1.hardware.machine import Machine
 from mark1.hardware.pots import Pots
-from mark1.hardware.rows import aligned_copy
+from mark1.hardware.kernels import aligned_copy
 from mark1.hardware.units import decide
 
 AddUp = Callable[[Array], Array | None]

@@ -16,7 +16,7 @@ from mark1.hardware.drift import Ageing, DriftSettings, drift
 from mark1.hardware.plugboard import PlugboardSettings, build_plugboard
 from mark1.hardware.pots import Pots, PotSettings, build_pots, place, set_by_hand, turn
 from mark1.hardware.retina import RetinaSettings, build_retina, settle
-from mark1.hardware.rows import aligned, aligned_copy, padded
+from mark1.hardware.kernels import aligned, aligned_copy, padded
 from mark1.hardware.scaling import Scaling
 from mark1.hardware.units import UnitSettings, build_units, count_units
 from mark1.settings import Settings, section

@@ -10,7 +10,7 @@ from mark1.array import Array
 from mark1.compiled import stage
 from mark1.hardware.chance import WINDOWS, Noise, new_dice, pick, roll, stream, window
 from mark1.hardware.curves import Curves, bend, build_curves, steps_per_move
-from mark1.hardware.rows import aligned, padded, within
+from mark1.hardware.kernels import aligned, padded, within
 from mark1.settings import Off, Settings, setting
 
 StepTable = Annotated[

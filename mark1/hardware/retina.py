@@ -9,7 +9,7 @@ from pydantic import Field
 from mark1.array import Array
 from mark1.compiled import stage
 from mark1.hardware.chance import Noise, new_dice, pick, stream, window
-from mark1.hardware.rows import aligned, aligned_copy, within
+from mark1.hardware.kernels import aligned, aligned_copy, within
 from mark1.hardware.scaling import Scaling, column_by_column, one_factor
 from mark1.settings import Off, Settings, setting
 

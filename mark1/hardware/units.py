@@ -8,7 +8,7 @@ from mark1.array import Array
 from mark1.compiled import stage, summing_stage
 from mark1.errors import InputError
 from mark1.hardware.chance import Noise, new_dice, stream, window
-from mark1.hardware.rows import aligned, padded
+from mark1.hardware.kernels import aligned, padded
 from mark1.settings import Settings, setting
 
 R_UNITS = 8

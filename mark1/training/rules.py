@@ -7,16 +7,15 @@ the trainer itself takes. The motors then turn each pot by η × its unit's driv
 """
 
 from collections.abc import Callable
-from functools import cache
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mark1.array import Array
 from mark1.compiled import stage, summing_stage
 from mark1.hardware.chance import window
 from mark1.hardware.pots import Pots, travel_to
 from mark1.hardware.units import Units
-from mark1.training.trainer import Trainer, judge, take_step
+from mark1.training.trainer import Trainer
 
 Pulse = tuple[Array, int]
 Correct = Callable[[Trainer, Units, Array, Array], Pulse]
@@ -152,10 +151,10 @@ class Rule(NamedTuple):
     after_epoch: EpochTurn | None = None
     at_end: EpochTurn | None = None
     """When training ends."""
-    own: bool = False
-    """Whether it is a user's, and no stage."""
-    fast: bool = True
-    """Whether the fast-forward can call it."""
+    ask: Callable[[Array, Array], Any] | None = None
+    """A user's rule in plain Python. The timeline asks it for the drive before `correct` runs."""
+    cached: bool = True
+    """Whether its machine code can be stored for the next process. A user's cannot."""
 
 
 RULES = MappingProxyType(
@@ -171,17 +170,3 @@ RULES = MappingProxyType(
     }
 )
 """Rows cannot be added from outside. A rule of your own is passed as `rule=`."""
-
-
-@cache
-def teach_by(rule: Correct) -> Callable[[Trainer, Units, Array, int], tuple[bool, Array, int]]:
-    """The teaching stage with this rule in it. It says whether to correct, and gives the pulse."""
-
-    @stage
-    def teach(trainer: Trainer, units: Units, taps: Array, label: int) -> tuple[bool, Array, int]:
-        targets = units.targets[judge(trainer, units, label)]
-        pattern, trainer_us = rule(trainer, units, taps, targets)
-        return take_step(trainer), pattern, trainer_us
-
-    teach.__name__ += f"_{rule.__name__}"  # each has a file of its own in numba's cache
-    return teach

@@ -7,11 +7,11 @@ from dataclasses import astuple
 import numpy as np
 
 from mark1.array import Array
-from mark1.hardware.chance import Noise, new_dice, stream
+from mark1.compiled import compiled
+from mark1.hardware.chance import Noise, new_dice, shuffle, stream
 from mark1.hardware.machine import Machine, fill
-from mark1.hardware.rows import aligned
+from mark1.hardware.kernels import aligned
 from mark1.training.events import EpochEnded
-from mark1.training.order import card_order
 from mark1.training.rules import RULES
 from mark1.training.settings import TrainingSettings
 from mark1.training.trainer import TALLY, Trainer
@@ -78,10 +78,11 @@ class State:
 
     def order(self, labels: Array) -> Array:
         """The order of the present epoch, which follows from the seed and the epoch's number."""
-        dice = np.array([(self._order_key + (self.epochs << 32)) % 2**64], np.uint64)
-        return card_order(
-            labels, by_class=self.rule.by_class, dice=dice if self.settings.shuffle else None
-        )
+        order = np.arange(len(labels))
+        if self.settings.shuffle:
+            dice = np.array([(self._order_key + self.epochs * 2**32) % 2**64], np.uint64)
+            compiled(shuffle)(order, dice)
+        return _class_by_class(order, labels) if self.rule.by_class else order
 
     def close_epoch(self, test_accuracy: float | None) -> EpochEnded:
         cards, _, errors, corrections, criterion = self.tally.item()
@@ -90,21 +91,21 @@ class State:
         )
         self.trainer.tally[0] = (cards, 0, 0, 0, 0.0)
         self._past_corrections += corrections
-        stride = 1 << (self.epochs // CURVE_POINTS).bit_length()
+        stride = 2 ** (self.epochs // CURVE_POINTS).bit_length()
         if self.curve and (self.epochs - 1) % stride:
-            self.curve.pop()
+            self.curve.pop()  # it was on the curve only for being the latest
+        if len(self.curve) >= CURVE_POINTS:
+            self.curve[:] = [point for point in self.curve if (point.epoch - 1) % stride == 0]
         self.curve.append(ended)
-        if len(self.curve) > CURVE_POINTS:
-            self.curve[:-1] = [kept for kept in self.curve[:-1] if (kept.epoch - 1) % stride == 0]
         return ended
 
     def snapshot(self) -> dict[str, Array]:
-        curve = [[math.nan if value is None else value for value in astuple(e)] for e in self.curve]
+        curve = np.array([astuple(point) for point in self.curve], np.float64)  # None becomes NaN
         return {
             **self.machine.snapshot(),
             **{name: array.copy() for name, array in self._memory().items()},
             **{f"before_end.{name}": array for name, array in self.before_end.items()},
-            "curve": np.array(curve, np.float64).reshape(-1, 6),
+            "curve": curve.reshape(-1, 6),
             "past_corrections": np.array(self._past_corrections),
         }
 
@@ -116,16 +117,15 @@ class State:
             for name, array in snapshot.items()
             if name.startswith("before_end.")
         }
-        self.curve = [
-            EpochEnded(int(time), int(n), int(e), int(c), loss, None if math.isnan(a) else a)
-            for time, n, e, c, loss, a in snapshot["curve"].tolist()
-        ]
+        self.curve = [_curve_point(*row) for row in snapshot["curve"].tolist()]
         self._past_corrections = int(snapshot["past_corrections"])
 
     def forget_the_rule(self) -> None:
         """Start the rule afresh from the present weights, when they or the rule were changed."""
         self.before_end = {}
-        self.trainer.memory[:] = self.trainer.since[:] = self.tally["cards"] = 0
+        self.trainer.memory[:] = 0
+        self.trainer.since[:] = 0
+        self.tally["cards"] = 0
 
     def _memory(self) -> dict[str, Array]:
         return {
@@ -135,3 +135,19 @@ class State:
             "label_dice": self.trainer.label_dice,
             "hand_dice": self.trainer.hand_noise.dice,
         }
+
+
+def _class_by_class(order: Array, labels: Array) -> Array:
+    """One card from each class in turn. The cards of smaller classes are repeated."""
+    sizes = np.bincount(labels)
+    sizes = sizes[sizes > 0]
+    by_label = order[np.argsort(labels[order].astype(np.int16), kind="stable")]
+    piles = np.split(by_label, sizes.cumsum()[:-1])
+    return np.column_stack([np.resize(pile, sizes.max()) for pile in piles]).ravel()
+
+
+def _curve_point(
+    time_us: float, epoch: float, errors: float, corrections: float, criterion: float, test: float
+) -> EpochEnded:
+    accuracy = None if math.isnan(test) else test
+    return EpochEnded(int(time_us), int(epoch), int(errors), int(corrections), criterion, accuracy)

@@ -1,7 +1,7 @@
 """Training as a discrete-event simulation.
 
-The operator is a SimPy process. It deals with a card whole, which puts the machine's clock ahead,
-and lets SimPy's catch up if anything is due by then. So every other process acts between two cards.
+The operator is a SimPy process. It shows cards until another process is due, which puts the
+machine's clock ahead, and then lets SimPy's catch up. So other processes act between two cards.
 Drift and faults hold no state: a new timeline on the same `State` goes on as the last would.
 """
 
@@ -9,34 +9,41 @@ import math
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from typing import Any
 
 import numpy as np
-import simpy
 
 from mark1.array import Array
 from mark1.compiled import compiled
 from mark1.errors import InputError
-from mark1.hardware.circuit import Circuit, expose
+from mark1.hardware.circuit import Circuit
 from mark1.hardware.inference import AddUp
-from mark1.hardware.pots import turn
-from mark1.hardware.units import add_up, decide
+from mark1.hardware.kernels import new_stack
 from mark1.training import events
-from mark1.training.fast_forward import fast_forward_by, new_stack
-from mark1.training.processes import Controls, Process, Steps, drift, faults
-from mark1.training.rules import EpochTurn, teach_by
+from mark1.training.own_rules import ask
+from mark1.training.presentation import (
+    DECIDED,
+    DONE,
+    EXPOSED,
+    NAMED,
+    STARTING,
+    STOPPED,
+    SUMMED,
+    present_by,
+)
+from mark1.training.processes import Agenda, MachineHandle, Process, Steps, drift, faults
+from mark1.training.rules import EpochTurn
 from mark1.training.state import State
 from mark1.training.trainer import step_now
 
-_LONGEST_LEAP = 50_000_000
-"""Pots × cards in one fast-forward, so that a request to stop is soon seen."""
+_MOST_AT_ONCE = 50_000_000
+"""Pots × cards in one call of the compiled loop, so that a request to stop is soon seen."""
 
 
 class Timeline:
     """Trains `state` on a mounted deck until it has done `epochs` in all, or `stop` is set.
 
-    `listeners` hear every event, so cards are then presented one stage at a time. `on_epoch`
-    hears only the end of each epoch, and costs no speed. `examine` gives the test accuracy.
+    `listeners` hear every event as it happens. `on_epoch` hears only the end of each epoch, and
+    costs no speed. `examine` gives the test accuracy, and `add_up` the sums of real hardware.
     `between_cards` is called many times a second, at moments when the state can be saved.
     """
 
@@ -61,10 +68,10 @@ class Timeline:
         self._state, self._machine, self._circuit = state, state.machine, circuit
         self._labels, self._epochs = np.array(labels, np.int64), epochs
         self._trainer = state.trainer_for(len(labels))
-        teach = teach_by(state.rule.correct)
-        self._teach = teach if state.rule.own else compiled(teach)
+        self._present = compiled(present_by(state.rule.correct), cached=state.rule.cached)
         self._on_epoch, self._examine, self._measure = on_epoch, examine, add_up
-        self._between_cards, self._pausing = between_cards, True
+        self._between_cards = between_cards
+        self._stepping = True
         self._order: Array | None = None
         self._stack = new_stack(circuit.rows)
         self._extra_cards: deque[tuple[Circuit, int]] = deque()
@@ -72,159 +79,175 @@ class Timeline:
         if state.before_end and not self._finished():
             self._machine.restore(state.before_end)
             state.before_end = {}
-            self._emit(events.MotorsStopped)
-        self._env = simpy.Environment(self._machine.clock_us)
-        self._controls = Controls(self._machine, self._env, self._emit)
-        self._processes = [self._start(process) for process in (drift, faults, *processes)]
-        self._operator = self._env.process(self._operate())
+            self._emit(events.MotorsStopped(self._machine.clock_us))
+        self._env = Agenda(self._machine.clock_us)
+        self._operator = self._env.process(self._operate(self._start(processes)))
 
     def step(self) -> bool:
         """Go on to the next thing that happens. False once training has ended."""
         if self._operator.is_alive:
             self._machine.clock_us = max(self._machine.clock_us, int(self._env.peek()))
             self._env.step()
-            if self._operator.triggered and isinstance(self._operator.value, BaseException):
+            if self._operator.triggered and not self._operator.ok:
                 raise self._operator.value
         return self._operator.is_alive
 
     def run(self) -> None:
-        self._pausing = False
+        self._stepping = False
         while self.step():
             pass
 
     def return_at(self, clock_us: int) -> None:
-        """Have `step` return at this time on the machine's clock, even from a fast-forward."""
+        """Have `step` return at this time on the machine's clock, even if nobody listens."""
         self._env.timeout(max(0, clock_us - self._env.now))
 
     def slip_in(self, ink: Array, label: int) -> None:
         """Present one card from outside the deck next. Its events name it card -1."""
         self._extra_cards.append((self._machine.mount(ink[None]), label))
 
-    def _start(self, process: Process) -> Steps:
-        steps = process(self._env, self._controls)
-        if not isinstance(steps, Generator):
-            raise InputError(
-                f"The process {getattr(process, '__name__', process)} never yields. Write it as "
-                "a generator that waits, as with `yield env.timeout(microseconds)`."
-            )
-        self._env.process(steps)
-        return steps
+    def _start(self, own_processes: Sequence[Process]) -> list[Steps]:
+        env, machine = self._env, self._machine
+        started = [drift(env, machine, self._emit), faults(env, machine, self._emit)]
+        for process in own_processes:
+            steps = process(env, MachineHandle(machine, env, self._emit))
+            if not isinstance(steps, Generator):
+                raise InputError(
+                    f"The process {getattr(process, '__name__', process)} never yields. Write it "
+                    "as a generator that waits, as with `yield env.timeout(microseconds)`."
+                )
+            started.append(steps)
+        for steps in started:
+            env.process(steps)
+        return started
 
     def _finished(self) -> bool:
         state = self._state
         resting = self._may_rest and state.converged and state.tally["place"] == 0
         return resting or state.epochs >= self._epochs
 
-    def _operate(self) -> Steps:
-        env = self._env
+    def _operate(self, others: list[Steps]) -> Steps:
+        env, machine = self._env, self._machine
         while not self.stop.is_set() and (self._extra_cards or not self._finished()):
             self._between_cards()
-            free_us = max(self._machine.clock_us, self._controls.held_until_us)
-            if env.peek() <= free_us or (self._pausing and env.now < free_us):
+            free_us = max(machine.clock_us, env.held_until_us)
+            if env.peek() <= free_us or (self._stepping and env.now < free_us):
                 # Whatever is due by then goes first, and may hold the machine for longer.
                 yield env.timeout(max(0, min(free_us, env.peek()) - env.now))
-            elif self._machine.clock_us < free_us:
-                self._machine.clock_us = free_us
-            elif self._extra_cards:
-                circuit, label = self._extra_cards.popleft()
-                yield from self._present(circuit, 0, label, name=-1)
+                continue
+            machine.clock_us = free_us
+            env.forget_holds()
+            if self._extra_cards:
+                yield from self._show_extra_card()
             else:
-                yield from self._work()
-        for steps in self._processes:
+                yield from self._show_deck()
+        for steps in others:
             steps.close()
-        del self._controls  # it points back here, which would keep the deck in memory
 
-    def _work(self) -> Steps:
-        """One card if anyone is watching, and otherwise all until another process is due."""
+    def _show_extra_card(self) -> Steps:
+        circuit, label = self._extra_cards.popleft()
+        yield from self._show(circuit, np.array([-1]), np.array([label]))
+        self._state.tally["place"] -= 1  # it has no place in the epoch
+
+    def _show_deck(self) -> Steps:
         tally = self._state.tally
         if self._order is None:
             self._order = self._state.order(self._labels)
             self._ordered_labels = self._labels[self._order]
-        place = int(tally["place"])
-        order, labels = self._order[place:], self._ordered_labels[place:]
-        if self._state.rule.fast and not (self.listeners or self._measure):
-            self._leap(order, labels)
-        elif len(order):
-            yield from self._present(self._circuit, int(order[0]), int(labels[0]), int(order[0]))
-            tally["place"] = place + 1
+        rest = slice(tally["place"], None)
+        yield from self._show(self._circuit, self._order[rest], self._ordered_labels[rest])
         if tally["place"] >= len(self._order):
             self._order = None
             self._end_epoch()
 
-    def _leap(self, order: Array, labels: Array) -> None:
-        machine = self._machine
-        longest_us = max(1, _LONGEST_LEAP // machine.pots.taps.size) * machine.exposure_us
-        for_us = math.ceil(min(longest_us, self._env.peek() - machine.clock_us))
-        rule = self._state.rule
-        machine.clock_us += compiled(fast_forward_by(rule.correct), keep=not rule.own)(
-            self._circuit, self._trainer, order, labels, self._stack, machine.exposure_us, for_us
-        )
+    def _show(self, circuit: Circuit, order: Array, labels: Array) -> Steps:
+        """Cards until another process is due. At each pause of their loop, Python does its part."""
+        machine, trainer, emit = self._machine, self._trainer, self._emit
+        own_rule, measure, stepping = self._state.rule.ask, self._measure, self._stepping
+        if measure:  # real sums have a noise of their own
+            circuit = circuit._replace(units=circuit.units._replace(noise_level=0.0))
+        units = circuit.units
+        inputs, sums = units.inputs[: machine.size[1]], units.sums
+        began_us, exposure_us = machine.clock_us, machine.exposure_us
+        longest_us = max(1, _MOST_AT_ONCE // machine.pots.taps.size) * exposure_us
+        for_us = math.ceil(min(longest_us, self._env.peek() - began_us))
+        shown = 0
+        # The compiled loop holds no reference to its arrays, so each has a name that outlives it.
+        for phase, elapsed_us, which in self._present(
+            circuit, trainer, order, labels, self._stack, exposure_us, for_us, self._pauses()
+        ):
+            now = machine.clock_us = began_us + elapsed_us
+            if phase == DONE:
+                if stepping or self.stop.is_set():
+                    return
+                shown += 1
+                self._between_cards()
+            elif phase == NAMED and own_rule:
+                ask(own_rule, sums, units.targets[which], trainer.drive)
+            elif phase == EXPOSED:
+                label = which
+                emit(events.Exposed(now, order.item(shown), label, inputs.copy()))
+            elif phase == SUMMED:
+                if measure:
+                    sums[:] = measure(inputs.copy())
+                emit(events.Summed(now, sums.copy()))
+            elif phase == DECIDED:
+                emit(events.Decided(now, which, which == label))
+            elif phase == STARTING:
+                were_stopped = self._start_motors(trainer.drive.copy())
+            elif phase == STOPPED:
+                self._stop_motors(were_stopped)
+            if stepping and phase in (EXPOSED, SUMMED, DECIDED):
+                yield self._env.timeout(0)
 
-    def _present(self, circuit: Circuit, card: int, label: int, name: int) -> Steps:
-        """One card, stage by stage. Pauses of no length let `step` return between the stages."""
-        rows, retina, plugboard, pots, units = circuit
-        machine, trainer = self._machine, self._trainer
-        inputs = units.inputs[: machine.size[1]]
-
-        def pause() -> list[simpy.Event]:
-            return [self._env.timeout(0)] if self._pausing else []
-
-        machine.clock_us += machine.exposure_us
-        compiled(expose)(retina, plugboard, rows[card], units.inputs)
-        self._emit(events.Exposed, name, label, inputs.copy())
-        yield from pause()
-        if self._measure and (sums := self._measure(inputs.copy())) is not None:
-            units.sums[:] = sums
-        else:
-            compiled(add_up)(units, pots.taps)
-        self._emit(events.Summed, units.sums.copy())
-        yield from pause()
+    def _pauses(self) -> int:
+        """The phases at which Python has a part. With none, it is the fast-forward."""
+        pauses = 0
         if self.listeners:
-            answer = compiled(decide)(units)
-            self._emit(events.Decided, answer, answer == label)
-        yield from pause()
-        correcting, pattern, trainer_us = self._teach(trainer, units, pots.taps, label)
-        if correcting:
-            self._run_motors(
-                trainer.drive, lambda: trainer_us + compiled(turn)(pots, pattern, trainer.drive)
-            )
+            pauses |= EXPOSED | SUMMED | DECIDED | STARTING | STOPPED | DONE
+        if self._measure:
+            pauses |= SUMMED | DONE
+        if self._state.rule.ask:
+            pauses |= NAMED | DONE
+        return pauses
 
-    def _run_motors(self, drive: Array, run: Callable[[], int]) -> None:
-        machine = self._machine
-        if not self.listeners:
-            machine.clock_us += run()
-            return
-        free = np.abs(machine.shafts) < machine.pots.limit
-        self._emit(events.MotorsStarted, drive.copy())
-        machine.clock_us += run()
-        hit = free & (np.abs(machine.shafts) >= machine.pots.limit)
-        for unit in np.flatnonzero(hit.any(axis=1)):
-            self._emit(events.EndStopHit, int(unit), np.flatnonzero(hit[unit]))
-        self._emit(events.MotorsStopped)
+    def _start_motors(self, drive: Array) -> Array:
+        """Tell of a correction that begins. Returns which shafts are at an end stop before it."""
+        pots = self._machine.pots
+        at_stop = np.abs(pots.shafts) >= pots.limit
+        self._emit(events.MotorsStarted(self._machine.clock_us, drive))
+        return at_stop
+
+    def _stop_motors(self, were_stopped: Array) -> None:
+        pots, now = self._machine.pots, self._machine.clock_us
+        hit = (np.abs(pots.shafts) >= pots.limit) & ~were_stopped
+        if np.count_nonzero(hit):
+            for unit in np.flatnonzero(hit.any(axis=1)).tolist():
+                self._emit(events.EndStopHit(now, unit, np.flatnonzero(hit[unit])))
+        self._emit(events.MotorsStopped(now))
 
     def _turn_all(self, rule: EpochTurn) -> bool:
         """Turn every pot by an amount of its own. Says whether any motor ran."""
         machine = self._machine
         travel = rule(self._trainer, machine.pots, step_now(self._trainer))[:, : machine.size[1]]
-        if travel.any():
-            self._run_motors(np.abs(travel).max(axis=1), lambda: machine.turn(travel))
-        return bool(travel.any())
+        if not travel.any():
+            return False
+        were_stopped = self._start_motors(np.abs(travel).max(axis=1))
+        machine.clock_us += machine.turn(travel)
+        self._stop_motors(were_stopped)
+        return True
 
     def _end_epoch(self) -> None:
         state, rule = self._state, self._state.rule
-        if rule.after_epoch:
-            state.tally["corrections"] += self._turn_all(rule.after_epoch)
+        if rule.after_epoch and self._turn_all(rule.after_epoch):
+            state.tally["corrections"] += 1
         ended = state.close_epoch(self._examine() if self._examine else None)
-        for listener in self.listeners:
-            listener(ended)
+        self._emit(ended)
         if self._on_epoch:
             self._on_epoch(ended)
         if rule.at_end and self._finished():
             state.before_end = self._machine.snapshot()
             self._turn_all(rule.at_end)
 
-    def _emit(self, kind: type[events.Event], *details: Any) -> None:
-        if self.listeners:
-            event = kind(self._machine.clock_us, *details)
-            for listener in self.listeners:
-                listener(event)
+    def _emit(self, event: events.Event) -> None:
+        for listener in self.listeners:
+            listener(event)

@@ -7,7 +7,6 @@ import numpy as np
 from mark1.array import Array
 from mark1.compiled import stage
 from mark1.hardware.chance import Noise, roll
-from mark1.hardware.units import Units, decide
 
 TALLY = np.dtype(
     [
@@ -49,16 +48,21 @@ def step_now(trainer: Trainer) -> float:
 
 
 @stage
-def judge(trainer: Trainer, units: Units, label: int) -> int:
-    """Tally the answer to a card of class `label`. Returns the class that the trainer names."""
-    tally, classes, criterion = trainer.tally[0], len(units.targets), 0.0
-    tally["errors"] += decide(units) != label
+def name_class(trainer: Trainer, label: int, classes: int) -> int:
+    """The class that the trainer names for a card: its own or, by mistake, any other."""
     if trainer.wrong_labels and roll(trainer.label_dice, 2**30) < trainer.wrong_labels * 2**30:
-        label = (label + 1 + roll(trainer.label_dice, classes - 1)) % classes
-    for unit in range(len(units.sums)):
-        criterion += max(0.0, -units.targets[label, unit] * units.sums[unit])
-    tally["criterion"] += criterion
+        return (label + 1 + roll(trainer.label_dice, classes - 1)) % classes
     return label
+
+
+@stage
+def score(trainer: Trainer, right: bool, sums: Array, targets: Array) -> None:
+    """Tally an answer, and the perceptron criterion Σ max(0, -t·z)."""
+    criterion = 0.0
+    for unit in range(len(sums)):
+        criterion += max(0.0, -targets[unit] * sums[unit])
+    trainer.tally[0]["criterion"] += criterion
+    trainer.tally[0]["errors"] += 0 if right else 1
 
 
 @stage
@@ -71,5 +75,5 @@ def take_step(trainer: Trainer) -> bool:
             drive[unit] *= step_now(trainer)
             correcting = True
     tally["cards"] += 1
-    tally["corrections"] += correcting
+    tally["corrections"] += int(correcting)
     return correcting

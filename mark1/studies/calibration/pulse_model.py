@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from mark1.array import Array
 from mark1.compiled import compiled, stage
 from mark1.hardware.curves import follow
-from mark1.hardware.rows import within
+from mark1.hardware.kernels import within
 from mark1.studies.calibration.least_squares import Numbers, minimise
 from mark1.studies.calibration.logs import Log
 

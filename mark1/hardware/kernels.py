@@ -35,3 +35,22 @@ def within(value: Any, bound: Any) -> Any:
     """`value`, cut off at ±`bound`."""
     value = value if value > -bound else -bound
     return value if value < bound else bound
+
+
+_LARGE_BYTES = 24_000_000
+_STACK_BYTES = 100_000
+
+
+def new_stack(rows: Array) -> Array:
+    cards = 1 + _STACK_BYTES // rows[0].nbytes if rows.nbytes > _LARGE_BYTES else 0
+    return aligned((cards, rows.shape[1]), rows.dtype)
+
+
+@stage
+def deal(rows: Array, order: Array, place: int, stack: Array) -> int:
+    if place % len(stack) == 0:
+        for card in range(min(len(stack), len(order) - place)):
+            row = rows[order[place + card]]
+            for cell in range(len(row)):
+                stack[card, cell] = row[cell]
+    return place % len(stack)
