@@ -9,11 +9,12 @@ from mark1.hardware.circuit import Circuit, expose
 from mark1.hardware.kernels import deal
 from mark1.hardware.pots import turn
 from mark1.hardware.units import add_up, decide
+from mark1.training.own_rules import as_asked
 from mark1.training.rules import Correct
 from mark1.training.trainer import Trainer, name_class, score, take_step
 
-EXPOSED, SUMMED, DECIDED, NAMED, STARTING, STOPPED, DONE = 1, 2, 4, 8, 16, 32, 64
-"""The phases of a card, as flags. Only a correction has the motors' STARTING and STOPPED."""
+EXPOSED, SUMMED, DECIDED, NAMED, STARTING, STOPPED, DONE = range(7)
+"""The phases of a card. Only a correction has STARTING and STOPPED, which are the motors'."""
 
 Pause = tuple[int, int, int]
 """A phase, the microseconds since the loop began, and a class: the answer when DECIDED, the one
@@ -21,8 +22,12 @@ that the trainer names when NAMED, and otherwise the card's own."""
 
 
 @cache
-def present_by(rule: Correct) -> Callable[..., Iterator[Pause]]:
-    """The loop with this rule built into it."""
+def present_by(rule: Correct, watched: bool) -> Callable[..., Iterator[Pause]]:
+    """The loop with this rule built in. It pauses for a watcher, and to ask a rule in plain Python.
+
+    With neither it is the fast-forward: those pauses are left out of the compiled code.
+    """
+    asking = rule is as_asked
 
     @stage
     def present(
@@ -33,45 +38,40 @@ def present_by(rule: Correct) -> Callable[..., Iterator[Pause]]:
         stack: Array,
         exposure_us: int,
         for_us: int,
-        pauses: int,
     ) -> Iterator[Pause]:
-        """Show the cards in `order`, which have these `labels`, until they end or `for_us` has passed.
-
-        It pauses at each phase whose flag is in `pauses`, and when its last card is DONE.
-        """
+        """Show the cards in `order`, with these `labels`, until they end or `for_us` has passed."""
         rows, retina, plugboard, pots, units = circuit
-        elapsed_us = 0
+        elapsed_us = label = 0
         for place in range(len(order)):
-            label = labels[place]
             row = stack[deal(rows, order, place, stack)] if len(stack) else rows[order[place]]
+            label = labels[place]
             elapsed_us += exposure_us
             expose(retina, plugboard, row, units.inputs)
-            if pauses & EXPOSED:
+            if watched:
                 yield EXPOSED, elapsed_us, label
             add_up(units, pots.taps)
-            if pauses & SUMMED:
+            if watched:
                 yield SUMMED, elapsed_us, label
             answer = decide(units)
-            if pauses & DECIDED:
+            if watched:
                 yield DECIDED, elapsed_us, answer
             named = name_class(trainer, label, len(units.targets))
-            targets = units.targets[named]
-            score(trainer, answer == label, units.sums, targets)
-            if pauses & NAMED:
+            score(trainer, answer == label, units.sums, units.targets[named])
+            if asking:
                 yield NAMED, elapsed_us, named
-            pattern, trainer_us = rule(trainer, units, pots.taps, targets)
+            pattern, trainer_us = rule(trainer, units, pots.taps, units.targets[named])
             if take_step(trainer):
-                if pauses & STARTING:
+                if watched:
                     yield STARTING, elapsed_us, label
                 elapsed_us += trainer_us + turn(pots, pattern, trainer.drive)
-                if pauses & STOPPED:
+                if watched:
                     yield STOPPED, elapsed_us, label
             trainer.tally[0]["place"] += 1
-            last = elapsed_us >= for_us or place == len(order) - 1
-            if pauses & DONE or last:
+            if elapsed_us >= for_us or place == len(order) - 1:
+                break
+            if watched or asking:
                 yield DONE, elapsed_us, label
-            if last:
-                return
+        yield DONE, elapsed_us, label
 
-    present.__name__ += f"_{rule.__name__}"  # each has a file of its own in numba's cache
+    present.__name__ += f"_{rule.__name__}_{watched}"  # each has a file of its own in numba's cache
     return present

@@ -68,7 +68,6 @@ class Timeline:
         self._state, self._machine, self._circuit = state, state.machine, circuit
         self._labels, self._epochs = np.array(labels, np.int64), epochs
         self._trainer = state.trainer_for(len(labels))
-        self._present = compiled(present_by(state.rule.correct), cached=state.rule.cached)
         self._on_epoch, self._examine, self._measure = on_epoch, examine, add_up
         self._between_cards = between_cards
         self._stepping = True
@@ -161,8 +160,10 @@ class Timeline:
 
     def _show(self, circuit: Circuit, order: Array, labels: Array) -> Steps:
         """Cards until another process is due. At each pause of their loop, Python does its part."""
-        machine, trainer, emit = self._machine, self._trainer, self._emit
-        own_rule, measure, stepping = self._state.rule.ask, self._measure, self._stepping
+        machine, trainer, rule, emit = self._machine, self._trainer, self._state.rule, self._emit
+        measure, stepping = self._measure, self._stepping
+        watched = bool(self.listeners or measure)
+        present = compiled(present_by(rule.correct, watched), cached=rule.cached)
         if measure:  # real sums have a noise of their own
             circuit = circuit._replace(units=circuit.units._replace(noise_level=0.0))
         units = circuit.units
@@ -172,8 +173,8 @@ class Timeline:
         for_us = math.ceil(min(longest_us, self._env.peek() - began_us))
         shown = 0
         # The compiled loop holds no reference to its arrays, so each has a name that outlives it.
-        for phase, elapsed_us, which in self._present(
-            circuit, trainer, order, labels, self._stack, exposure_us, for_us, self._pauses()
+        for phase, elapsed_us, which in present(
+            circuit, trainer, order, labels, self._stack, exposure_us, for_us
         ):
             now = machine.clock_us = began_us + elapsed_us
             if phase == DONE:
@@ -181,8 +182,8 @@ class Timeline:
                     return
                 shown += 1
                 self._between_cards()
-            elif phase == NAMED and own_rule:
-                ask(own_rule, sums, units.targets[which], trainer.drive)
+            elif phase == NAMED and rule.ask:
+                ask(rule.ask, sums, units.targets[which], trainer.drive)
             elif phase == EXPOSED:
                 label = which
                 emit(events.Exposed(now, order.item(shown), label, inputs.copy()))
@@ -198,17 +199,6 @@ class Timeline:
                 self._stop_motors(were_stopped)
             if stepping and phase in (EXPOSED, SUMMED, DECIDED):
                 yield self._env.timeout(0)
-
-    def _pauses(self) -> int:
-        """The phases at which Python has a part. With none, it is the fast-forward."""
-        pauses = 0
-        if self.listeners:
-            pauses |= EXPOSED | SUMMED | DECIDED | STARTING | STOPPED | DONE
-        if self._measure:
-            pauses |= SUMMED | DONE
-        if self._state.rule.ask:
-            pauses |= NAMED | DONE
-        return pauses
 
     def _start_motors(self, drive: Array) -> Array:
         """Tell of a correction that begins. Returns which shafts are at an end stop before it."""
