@@ -1,4 +1,4 @@
-"""Hands stages to numba, and keeps its cache true to their source."""
+"""Hands stages to numba, with a cache that stays true to their source."""
 
 import hashlib
 import inspect
@@ -30,7 +30,7 @@ def entry(function: Any, stages: Mapping[Callable[..., Any], bool], cached: bool
             _registered.add(stage)
 
     # numba notices changes to one file only. It names its cache after the function, so a name
-    # that holds a hash of the source keeps it from running an old copy of a stage.
+    # that holds a hash of the source stops it from running an old copy of a stage.
     twin = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
     twin.__qualname__ = f"{function.__name__}_{_digest(Path(inspect.getfile(function)).parent)}"
     dispatcher = numba.njit(nogil=True, **_options(stages[function]))(twin)
@@ -45,7 +45,7 @@ def _options(summing: bool) -> dict[str, Any]:
         "_nrt": False,  # counting references would cost more than a card's arithmetic
         "error_model": "numpy",
         "no_cfunc_wrapper": True,
-        "fastmath": summing and {"reassoc", "contract", "nsz"},
+        "fastmath": {"reassoc", "contract", "nsz"} if summing else False,
     }
 
 

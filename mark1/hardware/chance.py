@@ -70,7 +70,8 @@ def new_dice(draws: np.random.RandomState) -> Array:
 def roll(dice: Array, sides: int) -> int:
     """A whole number from 0 to `sides` - 1, by the SplitMix64 generator."""
     # NumPy's functions wrap round at 2**64 in silence, where its operators would warn.
-    mixed = dice[0] = np.add(dice[0], np.uint64(0x9E3779B97F4A7C15))
+    mixed = np.add(dice[0], np.uint64(0x9E3779B97F4A7C15))
+    dice[0] = mixed
     mixed = np.multiply(mixed ^ (mixed >> np.uint64(30)), np.uint64(0xBF58476D1CE4E5B9))
     mixed = np.multiply(mixed ^ (mixed >> np.uint64(27)), np.uint64(0x94D049BB133111EB))
     return np.int64((mixed >> np.uint64(32)) * np.uint64(sides) >> np.uint64(32))  # type: ignore[return-value]

@@ -1,4 +1,4 @@
-"""Pots that are not straight: how far a step carries the wiper depends on where it is."""
+"""Pots that are not straight: the wiper follows dw/ds = step(w) over the motor's travel s."""
 
 import math
 from typing import Any, NamedTuple
@@ -7,34 +7,25 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.compiled import stage
-from mark1.hardware.kernels import aligned
+from mark1.hardware.kernels import Pieces, build_pieces, follow_short_moves
 
-_SHORT, _TERMS = 0.25, 8
-"""Up to this z, so many terms of a series give (exp(z) - 1) / z to ten figures."""
 _SAMPLES = 16
 
 
 class Curves(NamedTuple):
-    """The tables of steps. From each entry to the next, the step is base + slope × place."""
+    """step(w) in each direction, at evenly spaced places. Straight lines join the entries."""
 
     up: Array
     down: Array
-    lines: Array
-    """The base and slope of each such piece: those of `up`, then those of `down`."""
-    near: Array
-    """Room for the base and slope that apply to each pot of a unit."""
+    pieces: Pieces
 
 
 def build_curves(
     up: tuple[float, ...], down: tuple[float, ...], limit: float, pots: int, real: Any
 ) -> Curves:
-    tables = [np.resize(table, max(2, len(table))) for table in (up, down)]
-    lines: list[tuple[float, float]] = []
-    for table in tables:
-        slopes = np.diff(table) * (len(table) - 1)
-        at_zero = table[:-1] + slopes * (0.5 - np.arange(len(slopes)) / len(slopes))
-        lines += zip(at_zero, slopes / (2 * limit), strict=True)
-    return Curves(tables[0], tables[1], np.array(lines, real), aligned((2, pots), real))
+    # A table of one entry has that step at both ends.
+    rising, falling = np.resize(up, max(2, len(up))), np.resize(down, max(2, len(down)))
+    return Curves(rising, falling, build_pieces(rising, falling, limit, pots, real))
 
 
 def steps_per_move(curves: Curves, limit: float, places: Array, moves: Array) -> Array:
@@ -42,41 +33,20 @@ def steps_per_move(curves: Curves, limit: float, places: Array, moves: Array) ->
     total = np.zeros(places.shape)
     for share in (np.arange(_SAMPLES) + 0.5) / _SAMPLES:
         at = (places + share * moves) / limit
-        up, down = (np.interp(at, np.linspace(-1, 1, len(table)), table) for table in curves[:2])
+        up = np.interp(at, np.linspace(-1, 1, len(curves.up)), curves.up)
+        down = np.interp(at, np.linspace(-1, 1, len(curves.down)), curves.down)
         total += 1 / np.maximum(np.where(moves > 0, up, down), 1e-6)
     return total / _SAMPLES
 
 
 @stage
-def bend(curves: Curves, limit: Any, places: Array, travels: Array, goals: Array) -> None:
-    """`follow` for a row of pots, ten times as fast: short moves along one piece go together."""
-    up, down, lines, near = curves
-    real, ups, downs = places.dtype.type, len(up) - 1, len(down) - 1
-    for pot in range(len(places)):
-        falling = travels[pot] < 0
-        piece = np.int32(_piece(places[pot], limit, real(downs if falling else ups)))
-        line = np.uint32(piece + ups * falling)
-        near[0, pot], near[1, pot] = lines[line, 0], lines[line, 1]
-    for pot in range(len(places)):
-        place, travel, base, slope = places[pot], travels[pot], near[0, pot], near[1, pot]
-        growth, pieces = real(1), real(downs if travel < 0 else ups)
-        for term in range(_TERMS, 1, -1):
-            growth = real(1) + growth * (slope * travel) * real(1 / term)
-        goal = place + max(base + slope * place, real(0)) * travel * growth
-        same_piece = _piece(goal, limit, pieces) == _piece(place, limit, pieces)
-        goals[pot] = goal if same_piece & (abs(slope * travel) < real(_SHORT)) else real(np.nan)
+def follow_row(curves: Curves, limit: Any, places: Array, travels: Array, goals: Array) -> None:
+    """Set `goals` to where each wiper of a unit ends."""
+    follow_short_moves(curves.pieces, limit, places, travels, goals)
     for pot in range(len(places)):
         if np.isnan(goals[pot]):
             place, travel = np.float64(places[pot]), np.float64(travels[pot])
-            goals[pot] = follow(up, down, np.float64(limit), place, travel)
-
-
-@stage
-def _piece(place: Any, limit: Any, pieces: Any) -> Any:
-    """In which of so many equal pieces of the travel a place lies."""
-    one = type(pieces)(1)
-    half = pieces / (one + one)
-    return np.floor(min(max(place * (half / limit) + half, one - one), pieces - one))
+            goals[pot] = follow(curves.up, curves.down, np.float64(limit), place, travel)
 
 
 @stage
@@ -89,21 +59,22 @@ def follow(up: Array, down: Array, limit: float, place: float, travel: float) ->
 
 @stage
 def _climb(table: Array, limit: float, place: float, travel: float) -> float:
-    """Solves d place / d travel = step(place) exactly, so that a long pulse equals many short ones.
+    """Solves dw/ds = step(w) exactly, so that a long pulse equals many short ones.
 
-    The step is a straight line from each entry of the table to the next. Along such a line the
-    wiper moves by step × (exp(slope × travel) - 1) / slope.
+    Along the straight line between two entries, the wiper moves by
+    step × (exp(slope × travel) - 1) / slope.
     """
     if len(table) == 1 or limit == math.inf:
         return place + table[0] * travel
     width = 2 * limit / (len(table) - 1)
     for entry in range(int((place + limit) / width) + 1, len(table)):
-        room = entry * width - limit - place
+        room = entry * width - limit - place  # up to this entry
         slope = (table[entry] - table[entry - 1]) / width
         step = table[entry] - slope * room
         moved = step * (math.expm1(min(slope * travel, 100)) / slope if slope else travel)
         if moved <= room or step <= 0 or table[entry] == 0:
             return place + min(max(moved, 0), room)
+        # The wiper reaches the entry, and goes on with the travel that is left.
         travel -= math.log1p(slope * room / step) / slope if slope else room / step
         place += room
     return limit

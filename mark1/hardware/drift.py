@@ -73,11 +73,13 @@ class Ageing:
 
     def notice_moves(self, pots: Pots, now_us: int) -> None:
         moved = pots.shafts != self.left.astype(pots.shafts.dtype)
-        self.left[moved], self._moved_us[moved] = pots.shafts[moved], now_us
-        self._age_s[moved] = self.wander[moved] = 0
+        self.left[moved] = pots.shafts[moved]
+        self._moved_us[moved] = now_us
+        self._age_s[moved] = 0
+        self.wander[moved] = 0
 
     def grow_older(self, now_us: int) -> Array:
-        """The share of its weight that each pot has kept since the last call."""
+        """The factor by which (1 + t/t₀)^-ν has fallen since the last call, t being a pot's age."""
         before = self._onset_s + self._age_s
         self._age_s[:] = (float(now_us) - self._moved_us) / 1e6
         return ((self._onset_s + self._age_s) / before) ** -self._powers
@@ -99,22 +101,26 @@ def drift(
     ageing: Ageing | None,
     now_us: int,
 ) -> None:
-    """The exact step, so that many short ones have the statistics of one long one."""
-    hours = seconds / 3600
-    if settings.decay_h == "off":
-        kept, variance = 1.0, hours
+    """Drift for a time t. The step is exact, so many short ones have the statistics of one long.
+
+    mean     = c + (w - c) · exp(-t/τ) · (1 + t/t₀)^-ν
+    variance = σ² · τ/2 · (1 - exp(-2t/τ))
+    """
+    t, tau, sigma, c = seconds / 3600, settings.decay_h, settings.walk, settings.toward
+    if tau == "off":
+        decay, spread = 1.0, sigma * math.sqrt(t)
     else:
-        kept = math.exp(-hours / settings.decay_h)
-        variance = -math.expm1(-2 * hours / settings.decay_h) * settings.decay_h / 2
+        decay = math.exp(-t / tau)
+        spread = sigma * math.sqrt(tau / 2 * -math.expm1(-2 * t / tau))
     # In double precision: over a short tick, single precision would round the decay away.
-    shafts, toward = pots.shafts.astype(np.float64), settings.toward
-    wander = chance.standard_normal(shafts.shape) * (settings.walk * math.sqrt(variance))
+    w = pots.shafts.astype(np.float64)
+    wander = spread * chance.standard_normal(w.shape)
     if ageing:
         ageing.notice_moves(pots, now_us)
-        lost = (ageing.left - ageing.wander - toward) * (1 - ageing.grow_older(now_us))
-        shafts = ageing.left - lost
-        ageing.wander[:] = ageing.wander * kept + wander
-    shafts = np.clip(toward + (shafts - toward) * kept + wander, -pots.limit, pots.limit)
-    place(pots, shafts)
+        power_law = ageing.grow_older(now_us)
+        w = ageing.left - (ageing.left - ageing.wander - c) * (1 - power_law)
+        ageing.wander[:] = ageing.wander * decay + wander
+    w = np.clip(c + (w - c) * decay + wander, -pots.limit, pots.limit)
+    place(pots, w)
     if ageing:
-        ageing.left[:] = shafts
+        ageing.left[:] = w

@@ -13,16 +13,13 @@ from mark1.array import Array
 from mark1.compiled import compiled
 from mark1.hardware.chance import Noise, new_dice, stream
 from mark1.hardware.circuit import Circuit, answer_deck, expose_deck
+from mark1.hardware.kernels import aligned_copy
 from mark1.hardware.machine import Machine
 from mark1.hardware.pots import Pots
-from mark1.hardware.kernels import aligned_copy
 from mark1.hardware.units import decide
 
-AddUp = Callable[[Array], Array | None]
-"""Real hardware's sums, one per unit, for the given inputs (the bias input last).
-
-None says that it is lost, and the simulated pots then do the sum.
-"""
+AddUp = Callable[[Array], Array]
+"""Real hardware's sums, one per unit, for the given inputs (the bias input last)."""
 
 _SIGNALS_IN_CACHE = 400_000
 _WORK_FOR_A_THREAD = 4_000_000
@@ -52,9 +49,9 @@ def read(machine: Machine, ink: Array, add_up: AddUp | None = None) -> Reading:
     # Settling a card costs about as much as four units do.
     worth = ink.size * (machine.size[0] + 4) // _WORK_FOR_A_THREAD
     threads = 1 if add_up or worth < 2 else min(worth, os.cpu_count() or 1, _MOST_THREADS)
-    own, *others = pairwise(len(ink) * part // threads for part in range(threads + 1))
-    helpers = [_pool(os.getpid()).submit(read_from, *span) for span in others]
-    read_from(*own)
+    edges = [len(ink) * part // threads for part in range(threads + 1)]
+    helpers = [_pool(os.getpid()).submit(read_from, *span) for span in pairwise(edges[1:])]
+    read_from(edges[0], edges[1])
     for helper in helpers:
         helper.result()
     return reading
@@ -67,7 +64,7 @@ def examine(machine: Machine, mounted: Circuit, add_up: AddUp | None = None) -> 
     retina_noise, unit_noise = (Noise(machine.bank, new_dice(draws)) for _ in range(2))
     circuit = quiet._replace(
         retina=mounted.retina._replace(glow=quiet.retina.glow, noise=retina_noise),
-        plugboard=mounted.plugboard and quiet.plugboard,
+        plugboard=quiet.plugboard if mounted.plugboard else None,
         units=quiet.units._replace(noise_level=machine.units.noise_level, noise=unit_noise),
     )
     reading = _blank(machine, len(mounted.rows))
@@ -104,7 +101,7 @@ def _quiet(machine: Machine, pots: Pots, rows: Array) -> Circuit:
     return Circuit(
         rows,
         retina._replace(carry=real(0), noise_level=real(0), glow=np.zeros_like(retina.glow)),
-        plugboard and plugboard._replace(cells=plugboard.cells.copy()),
+        plugboard._replace(cells=plugboard.cells.copy()) if plugboard else None,
         pots,
         units._replace(noise_level=0.0, inputs=aligned_copy(units.inputs), sums=units.sums.copy()),
     )
@@ -126,8 +123,6 @@ def _answer(circuit: Circuit, reading: Reading, add_up: AddUp | None) -> None:
         compiled(answer_deck, numbers=numbers)(circuit, *reading)
         return
     for card, inputs in enumerate(_exposed(circuit, units.inputs[: units.signal_count + 1])):
-        sums = add_up(inputs)
-        if sums is None:
-            sums = circuit.pots.taps[:, : len(inputs)] @ inputs
-        reading.sums[card] = units.sums[:] = sums
+        units.sums[:] = add_up(inputs)
+        reading.sums[card] = units.sums
         reading.answers[card] = compiled(decide, numbers=len(units.sums))(units)

@@ -13,10 +13,10 @@ from mark1.errors import InputError
 from mark1.hardware.chance import bits, copy_of, noise_bank
 from mark1.hardware.circuit import Circuit, expose_deck
 from mark1.hardware.drift import Ageing, DriftSettings, drift
+from mark1.hardware.kernels import aligned, aligned_copy, padded
 from mark1.hardware.plugboard import PlugboardSettings, build_plugboard
 from mark1.hardware.pots import Pots, PotSettings, build_pots, place, set_by_hand, turn
 from mark1.hardware.retina import RetinaSettings, build_retina, settle
-from mark1.hardware.kernels import aligned, aligned_copy, padded
 from mark1.hardware.scaling import Scaling
 from mark1.hardware.units import UnitSettings, build_units, count_units
 from mark1.settings import Settings, section
@@ -97,9 +97,8 @@ class Machine:
 
     def rescale(self, scaling: Scaling) -> None:
         """Fit a table's numbers to the photocells in another way from now on."""
-        self.response = build_retina(
-            self.settings.retina, self.cells, scaling, self.bank, self.seed
-        )[0]
+        settings = self.settings.retina
+        self.response, _, _ = build_retina(settings, self.cells, scaling, self.bank, self.seed)
 
     def set_weights(self, weights: Any) -> None:
         """Turn the knobs by hand. Each wiper lands on the nearest tap within its end stops."""
@@ -113,11 +112,11 @@ class Machine:
         patterns[:, : self.size[1]] = np.clip(
             self._per_pot(travel, "travel"), -_FARTHEST, _FARTHEST
         )
-        units = np.arange(len(patterns))
-        motor_us = max(
-            compiled(turn)(self.pots, pattern, (units == unit) * float(pattern.any()))
-            for unit, pattern in enumerate(patterns)
-        )
+        motor_us = 0
+        for unit in np.flatnonzero(patterns.any(axis=1)):
+            drive = np.zeros(len(patterns))
+            drive[unit] = 1
+            motor_us = max(motor_us, compiled(turn)(self.pots, patterns[unit], drive))
         self._notice_moves()
         return motor_us
 
@@ -213,9 +212,11 @@ class Machine:
 
     def snapshot(self) -> dict[str, Array]:
         """Everything that has changed since the machine was built."""
+        arrays = self._moving_parts() | self._ages()
+        clocks_us = self.clock_us, self.drifted_us, self._waived_us
         return {
-            **{name: array.copy() for name, array in (self._moving_parts() | self._ages()).items()},
-            "clocks_us": np.array([*map(str, (self.clock_us, self.drifted_us, self._waived_us))]),
+            **{name: array.copy() for name, array in arrays.items()},
+            "clocks_us": np.array([str(clock) for clock in clocks_us]),  # they can pass 64 bits
             "drift_chance": np.array(json.dumps(self._drift_chance.bit_generator.state)),
         }
 

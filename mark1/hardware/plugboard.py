@@ -69,7 +69,8 @@ def _wire(settings: PlugboardSettings, shape: tuple[int, int], seed: int) -> Arr
     else:
         spots = draws.random_sample((count, 1, 2)) * shape
         places = spots + settings.reach * draws.standard_normal((count, wires, 2))
-    return (np.clip(places, 0, np.subtract(shape, 1)).astype(int) @ (shape[1], 1)).astype(np.uint32)
+    cells = np.clip(places, 0, np.subtract(shape, 1)).astype(np.uint32)
+    return cells[..., 0] * np.uint32(shape[1]) + cells[..., 1]
 
 
 @stage

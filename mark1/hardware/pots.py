@@ -9,9 +9,12 @@ from pydantic import Field, model_validator
 from mark1.array import Array
 from mark1.compiled import stage
 from mark1.hardware.chance import WINDOWS, Noise, new_dice, pick, roll, stream, window
-from mark1.hardware.curves import Curves, bend, build_curves, steps_per_move
-from mark1.hardware.kernels import aligned, padded, within
+from mark1.hardware.curves import Curves, build_curves, follow_row, steps_per_move
+from mark1.hardware.kernels import aligned, largest_magnitude, padded, within
 from mark1.settings import Off, Settings, setting
+
+_LONGEST_PULSE_US = 1e15
+"""Exact signals can be of any size. A pulse is cut off on the clock at 30 years, not in travel."""
 
 StepTable = Annotated[
     tuple[Annotated[float, Field(ge=0, le=1e6)], ...], Field(min_length=1, max_length=256)
@@ -129,7 +132,7 @@ def build_pots(
         speeds=aligned(size, real),
         limit=real(limit),
         spacing=spacing,
-        middle=real(gaps % 2 / 2),
+        middle=real(0.5 if gaps % 2 else 0),
         play=real(settings.backlash / 2),
         jitter=settings.jitter,
         noise=Noise(bank, new_dice(draws)),
@@ -174,6 +177,7 @@ def place(pots: Pots, shafts: Array) -> None:
 
 @stage
 def nearest_tap(shaft: Any, spacing: Any, middle: Any) -> Any:
+    """Taps lie at (n + middle) × spacing, for whole numbers n."""
     if not spacing:
         return shaft
     return (np.rint(shaft * np.reciprocal(spacing) - middle) + middle) * spacing
@@ -183,7 +187,7 @@ def nearest_tap(shaft: Any, spacing: Any, middle: Any) -> Any:
 def turn(pots: Pots, pattern: Array, drive: Array) -> int:
     """Pulse the motors: each pot of a unit is asked to turn by the unit's drive × its pattern.
 
-    All motors run at once. Returns how long the longest pulse lasts, in microseconds.
+    All motors run at once, for max |drive · pattern| / speed. Returns that time in microseconds.
     """
     strongest = 0.0
     for unit in range(len(drive)):
@@ -192,22 +196,23 @@ def turn(pots: Pots, pattern: Array, drive: Array) -> int:
         strongest = max(strongest, abs(drive[unit]))
         jitter = max(0.0, 1 + pots.jitter * pots.noise.bank[window(pots.noise)])
         _turn_unit(pots, pots.motion, unit, pattern, pattern.dtype.type(drive[unit] * jitter))
-    # Exact signals can be of any size. A pulse is cut off on the clock at 30 years, not in travel.
-    return int(min(strongest * _largest_magnitude(pattern) * pots.us_per_step + 0.5, 1e15))
+    pulse_us = strongest * largest_magnitude(pattern) * pots.us_per_step
+    return int(min(pulse_us + 0.5, _LONGEST_PULSE_US))
 
 
 @stage
 def _turn_unit(pots: Pots, motion: Motion | None, unit: int, pattern: Array, pulse: Any) -> None:
+    """`pulse` is the unit's drive × its jitter."""
     shafts = pots.shafts[unit]
     if motion is None:
         for pot in range(len(pattern)):
-            travel = _run_motor(pots, unit, pot, pattern[pot] * pulse)
+            travel = _run_motor(pots, unit, pot, pulse * pattern[pot])
             _move_shaft(pots, unit, pot, shafts[pot] + travel)
         return
     curves, ratchet, lots, travels, goals = motion
     for pot in range(len(pattern)):
-        travels[pot] = _run_motor(pots, unit, pot, pattern[pot] * pulse)
-    bend(curves, pots.limit, shafts, travels, goals)
+        travels[pot] = _run_motor(pots, unit, pot, pulse * pattern[pot])
+    follow_row(curves, pots.limit, shafts, travels, goals)
     if ratchet:
         _click(pots, lots[window(pots.noise) :], shafts, goals)
     for pot in range(len(pattern)):
@@ -216,15 +221,18 @@ def _turn_unit(pots: Pots, motion: Motion | None, unit: int, pattern: Array, pul
 
 @stage
 def _run_motor(pots: Pots, unit: int, pot: int, steps: Any) -> Any:
-    """The travel that is left once the motor has taken up its backlash."""
+    """The motor runs steps × its speed. Returns the travel that is left after the backlash."""
     motor = pots.slack[unit, pot] + steps * pots.speeds[unit, pot]
-    pots.slack[unit, pot] = taken_up = within(motor, pots.play)
-    return motor - taken_up
+    slack = within(motor, pots.play)
+    pots.slack[unit, pot] = slack
+    return motor - slack
 
 
 @stage
 def _move_shaft(pots: Pots, unit: int, pot: int, goal: Any) -> None:
-    pots.shafts[unit, pot] = shaft = within(goal, pots.limit)  # end stops
+    """The shaft turns as far as an end stop, and the wiper sits on the nearest tap."""
+    shaft = within(goal, pots.limit)
+    pots.shafts[unit, pot] = shaft
     pots.taps[unit, pot] = nearest_tap(shaft, pots.spacing, pots.middle)
 
 
@@ -236,17 +244,9 @@ def _click(pots: Pots, lots: Array, shafts: Array, goals: Array) -> None:
     shift = shafts.dtype.type(roll(pots.noise.dice, 2**20) / 2**20)
     for pot in range(len(shafts)):
         shaft, lot = shafts[pot], lots[pot] + shift
+        chance = lot - np.floor(lot)
         asked = (goals[pot] - shaft) / spacing
-        whole = np.ceil(asked) if lot - np.floor(lot) < asked - np.floor(asked) else np.floor(asked)
+        whole = np.ceil(asked) if chance < asked - np.floor(asked) else np.floor(asked)
         tap = nearest_tap(shaft, spacing, middle)
         next_tap = nearest_tap(within(tap + whole * spacing, limit), spacing, middle)
         goals[pot] = next_tap + (shaft - tap) if whole else shaft  # drift is not undone
-
-
-@stage
-def _largest_magnitude(values: Array) -> Any:
-    """Positive numbers have the order of their bits, and those can be compared many at a time."""
-    bits = np.int32(0)
-    for place in range(len(values)):
-        bits = max(bits, np.float32(abs(values[place])).view(np.int32))
-    return np.int32(bits).view(np.float32)

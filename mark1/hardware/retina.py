@@ -14,10 +14,10 @@ from mark1.hardware.scaling import Scaling, column_by_column, one_factor
 from mark1.settings import Off, Settings, setting
 
 SETTLED = 1e-4
-"""A cell that keeps less than this share of the last card has settled: it is under a quantum."""
+"""A cell that shows less than this share of the last card has settled: it is under a quantum."""
 
 QUANTUM = 2.0**-13
-"""Scaled signals are kept as 16-bit multiples of this, which puts the amplifiers' rails at ±4."""
+"""Scaled signals are stored as 16-bit multiples of this, which puts the amplifiers' rails at ±4."""
 
 
 class RetinaSettings(Settings):
@@ -73,20 +73,20 @@ class Response(NamedTuple):
     centre: Array
     scale: Array
     cut: Any
-    saturation: Any
+    saturation: float
     gain: Array
     dark: Array
+    quanta: Any
+    """So many make a signal of 1."""
     rail: Any
     """The largest signal, in quanta; infinite if signals are exact."""
 
     def for_ink(self, kind: np.dtype[Any]) -> "Response":
         """Numbers are scaled in their own precision."""
         most = np.finfo(kind).max
-        centre, scale = (
-            np.minimum(np.maximum(each, -most), most).astype(kind)
-            for each in (self.centre, self.scale)
-        )
-        return self._replace(centre=centre, scale=scale)
+        centre = np.minimum(np.maximum(self.centre, -most), most)
+        scale = np.minimum(np.maximum(self.scale, -most), most)
+        return self._replace(centre=centre.astype(kind), scale=scale.astype(kind))
 
 
 class Retina(NamedTuple):
@@ -94,8 +94,9 @@ class Retina(NamedTuple):
 
     quantum: Any
     carry: Any
-    """The share of the last card that still shows at the end of an exposure."""
+    """exp(-T / lag_s): the share of the last card that still shows after an exposure of T."""
     glow: Array
+    """The signals of the last card."""
     noise_level: Any
     noise: Noise
     threshold: Any
@@ -123,9 +124,10 @@ def build_retina(
         centre=np.full(cells, scaling.centre, np.float64),
         scale=np.full(cells, scaling.scale, np.float64),
         cut=real(scaling.cut or math.inf),
-        saturation=real(settings.saturation),
-        gain=aligned_copy((gain * ((1 + settings.saturation) / quantum)).astype(real)),
-        dark=aligned_copy((dark / quantum).astype(real)),
+        saturation=float(settings.saturation),
+        gain=aligned_copy(gain),
+        dark=aligned_copy(dark.astype(real)),
+        quanta=real(1 / quantum),
         rail=real(math.inf if exact else 2**15 - 1),
     )
     retina = Retina(
@@ -140,28 +142,37 @@ def build_retina(
 
 
 @stage
+def photocell(x: Any, k: float, gain: float, dark: Any) -> Any:
+    """s = gain · (1 + k)x / (1 + k|x|) + dark, in the precision of x."""
+    real = type(x)
+    return real(gain * (1 + k)) * (x / (real(1) + real(k) * abs(x))) + dark
+
+
+@stage
 def settle(response: Response, ink: Array, rows: Array) -> bool:
     """Fill `rows` with the signal that each card gives in the end. False if any is not finite."""
-    centre, scale, cut, bend, gain, dark, rail = response
-    real, finite = gain.dtype.type, True
+    centre, scale, cut, saturation, gain, dark, quanta, rail = response
+    real, finite = dark.dtype.type, True
     for card in range(len(ink)):
         for cell in range(len(gain)):
             finite &= abs(ink[card, cell]) < math.inf
             x = within(real((ink[card, cell] - centre[cell]) * scale[cell]), cut)
-            signal = x / (real(1) + bend * abs(x)) * gain[cell] + dark[cell]
+            signal = photocell(x, saturation, gain[cell], dark[cell]) * quanta
             rows[card, cell] = np.rint(within(signal, rail)) if rail < math.inf else signal
     return finite
 
 
 @stage
 def sense(retina: Retina, row: Array, signals: Array) -> None:
-    """One exposure to a settled `row`."""
+    """One exposure to a settled `row`: lag, then noise, then the threshold."""
     quantum, carry, glow, noise_level, _, threshold = retina
-    noise = retina.noise.bank[window(retina.noise) if noise_level else 0 :]
+    start = window(retina.noise) if noise_level else 0
+    noise = retina.noise.bank[start:]
     for cell in range(len(row)):
         signal = row[cell] * quantum
         if carry:
-            signal = glow[cell] = signal + (glow[cell] - signal) * carry
+            signal += (glow[cell] - signal) * carry
+            glow[cell] = signal
         if noise_level:
             signal += noise[cell] * noise_level
         signals[cell] = signal if threshold < 0 else signal > threshold

@@ -1,6 +1,6 @@
 """The threshold units, which add up the pots' currents and light the answer lamps."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from mark1.array import Array
 from mark1.compiled import stage, summing_stage
 from mark1.errors import InputError
 from mark1.hardware.chance import Noise, new_dice, stream, window
-from mark1.hardware.kernels import aligned, padded
+from mark1.hardware.kernels import aligned, padded, sum_in_threes
 from mark1.settings import Settings, setting
 
 R_UNITS = 8
@@ -62,11 +62,12 @@ def build_units(
     """Units for `signals` inputs and the bias."""
     count, draws = count_units(settings, classes), stream(seed, "units")
     binary = count < classes
-    number, unit = np.arange(classes)[:, None], np.arange(count)
+    label, unit = np.arange(classes)[:, None], np.arange(count)
+    says_yes = (label >> unit) & 1 if binary else label == unit
     inputs = aligned((padded(signals + 1),), bank.dtype)
     inputs[signals] = settings.bias_input
     return Units(
-        targets=np.where(number >> unit & 1 if binary else number == unit, np.int8(1), np.int8(-1)),
+        targets=np.where(says_yes, np.int8(1), np.int8(-1)),
         binary=binary,
         offsets=settings.offset * draws.standard_normal(count),
         noise_level=settings.noise,
@@ -77,31 +78,25 @@ def build_units(
     )
 
 
+@summing_stage
+def weighted_sum(taps: Array, inputs: Array) -> Any:
+    """Σ tap · input, over the pots of one unit."""
+    total = inputs.dtype.type(0)
+    for pot in range(len(inputs)):
+        total += taps[pot] * inputs[pot]
+    return total
+
+
 @stage
 def add_up(units: Units, taps: Array) -> None:
-    """Each unit's sum of tap × input, with its offset and noise."""
-    _multiply(taps, units.inputs, units.sums)
-    noise = units.noise.bank[window(units.noise) if units.noise_level else 0 :]
+    """z = Σ tap · input + offset + noise, for each unit."""
+    summed = sum_in_threes(taps, units.inputs, units.sums)  # the same sums, sooner
+    for unit in range(summed, len(taps)):
+        units.sums[unit] = weighted_sum(taps[unit], units.inputs)
+    start = window(units.noise) if units.noise_level else 0
+    noise = units.noise.bank[start:]
     for unit in range(len(taps)):
         units.sums[unit] += units.offsets[unit] + units.noise_level * noise[unit]
-
-
-@summing_stage
-def _multiply(taps: Array, inputs: Array, sums: Array) -> None:
-    """sums = taps @ inputs. Three units at a time share each input, which saves a fifth."""
-    zero, grouped = inputs.dtype.type(0), len(taps) // 3 * 3
-    for unit in range(0, grouped, 3):
-        first = second = third = zero
-        for pot in range(len(inputs)):
-            first += taps[unit, pot] * inputs[pot]
-            second += taps[unit + 1, pot] * inputs[pot]
-            third += taps[unit + 2, pot] * inputs[pot]
-        sums[unit], sums[unit + 1], sums[unit + 2] = first, second, third
-    for unit in range(grouped, len(taps)):
-        total = zero
-        for pot in range(len(inputs)):
-            total += taps[unit, pot] * inputs[pot]
-        sums[unit] = total
 
 
 @stage
@@ -110,7 +105,8 @@ def decide(units: Units) -> int:
     sums, answer = units.sums, 0
     if units.binary:
         for unit in range(len(sums)):
-            answer += int(sums[unit] > 0) << unit
+            if sums[unit] > 0:
+                answer += 1 << unit
         return answer if answer < len(units.targets) else NO_ANSWER
     best = sums[0]
     for unit in range(1, len(sums)):

@@ -132,13 +132,16 @@ def hand(trainer: Trainer, units: Units, taps: Array, targets: Array) -> Pulse:
     inputs, _ = classic(trainer, units, taps, targets)
     wrong_units = knobs = 0
     for unit in range(len(targets)):
-        wrong_units += trainer.drive[unit] != 0
+        if trainer.drive[unit]:
+            wrong_units += 1
     if wrong_units:
-        noise, real = trainer.hand_noise.bank[window(trainer.hand_noise) :], inputs.dtype.type
+        noise = trainer.hand_noise.bank[window(trainer.hand_noise) :]
+        real = inputs.dtype.type
         error = real(trainer.hand_error)
         for pot in range(len(inputs)):
             trainer.pattern[pot] = inputs[pot] + inputs[pot] * noise[pot] * error
-            knobs += abs(inputs[pot]) > real(_FAINT)
+            if abs(inputs[pot]) > real(_FAINT):
+                knobs += 1
     return trainer.pattern, wrong_units * knobs * trainer.hand_us
 
 

@@ -1,4 +1,4 @@
-"""The trainer: how it is set up, and what it keeps in mind from card to card."""
+"""The trainer: how it is set up, and what it remembers from card to card."""
 
 from typing import NamedTuple
 
