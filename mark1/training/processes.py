@@ -37,6 +37,10 @@ class Agenda(simpy.Environment):
     def held_until_us(self) -> int:
         return max(self._hold_ends_us.values(), default=0)
 
+    def is_due(self, clock_us: int) -> bool:
+        """Whether anything goes before the next card: a listener can wake a process, or hold."""
+        return self.peek() <= clock_us or bool(self._hold_ends_us)
+
     def hold(self, start_us: int, end_us: int) -> None:
         """Hold the machine for the process that is acting."""
         if not self._holds_in_a_row:
@@ -45,9 +49,9 @@ class Agenda(simpy.Environment):
         years = (start_us - self._first_hold_us) / _YEAR_US
         if self._holds_in_a_row > MOST_IN_A_ROW or years > RENEWAL_YEARS:
             raise InputError(
-                f"A process seems to hold the machine for ever: {self._holds_in_a_row:,} holds "
-                "have followed each other, with no card between them. Leave time for cards with "
-                "`yield env.timeout(microseconds)`, or make them one long hold."
+                "A process seems to hold the machine for ever. Holds may follow each other with no "
+                f"card between them {MOST_IN_A_ROW:,} times, and for {RENEWAL_YEARS} years. Leave "
+                "time for a card with `yield env.timeout(microseconds)`, or use one long hold."
             )
         holder = self.active_process
         self._hold_ends_us[holder] = max(end_us, self._hold_ends_us.get(holder, 0))
@@ -129,7 +133,7 @@ class MachineHandle:
     if not TYPE_CHECKING:  # or mypy would allow every name
 
         def __getattr__(self, name: str) -> NoReturn:
-            offered = ", ".join(each for each in dir(self) if not each.startswith("_"))
+            offered = ", ".join(each for each in dir(MachineHandle) if not each.startswith("_"))
             raise AttributeError(f"A process cannot use machine.{name}. It can use: {offered}.")
 
 

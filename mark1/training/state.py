@@ -9,8 +9,8 @@ import numpy as np
 from mark1.array import Array
 from mark1.compiled import compiled
 from mark1.hardware.chance import Noise, new_dice, shuffle, stream
-from mark1.hardware.machine import Machine, fill
 from mark1.hardware.kernels import aligned
+from mark1.hardware.machine import Machine, fill
 from mark1.training.events import EpochEnded
 from mark1.training.rules import RULES
 from mark1.training.settings import TrainingSettings

@@ -87,7 +87,7 @@ class Timeline:
         if self._operator.is_alive:
             self._machine.clock_us = max(self._machine.clock_us, int(self._env.peek()))
             self._env.step()
-            if self._operator.triggered and not self._operator.ok:
+            if self._operator.triggered and isinstance(self._operator.value, BaseException):
                 raise self._operator.value
         return self._operator.is_alive
 
@@ -178,7 +178,7 @@ class Timeline:
         ):
             now = machine.clock_us = began_us + elapsed_us
             if phase == DONE:
-                if stepping or self.stop.is_set():
+                if stepping or self.stop.is_set() or self._env.is_due(now):
                     return
                 shown += 1
                 self._between_cards()

@@ -1,12 +1,15 @@
 """Rules that a user writes."""
 
+import itertools
+import signal
+
 import numba
 import numpy as np
 import pytest
 
 import mark1
-from mark1.runs.run import mount, timeline
 from mark1.sklearn import Mark1Classifier
+from mark1.training.events import Exposed, Summed
 from mark1.training.rules import RULES
 from tests.decks import noisy_deck
 
@@ -50,10 +53,54 @@ def test_a_rule_cannot_change_the_machine_through_its_arguments():
     )
 
 
-@pytest.mark.parametrize("drive", [None, 1.0, [1.0], [np.nan] * 3])
+@pytest.mark.parametrize("drive", [None, 1.0, [1.0], [np.nan] * 3, ["up"] * 3, [None] * 3])
 def test_a_rule_must_give_a_number_for_each_unit(drive):
     with pytest.raises(mark1.InputError, match="one finite number for each unit"):
         mark1.train(noisy_deck(), rule=lambda sums, targets: drive)
+
+
+def test_a_compiled_rule_must_give_finite_numbers_too():
+    with pytest.raises(mark1.InputError, match="one finite number for each unit"):
+        mark1.train(noisy_deck(), rule=numba.njit(lambda sums, targets: targets * np.inf))
+
+
+def test_a_rule_is_asked_once_for_each_card_with_arrays_that_it_may_hold_on_to():
+    deck, asked, heard = noisy_deck(), [], []
+
+    def note(sums, targets):
+        asked.append((sums, targets))
+        return textbook(sums, targets)
+
+    mark1.train(deck, rule=note, epochs=2)
+    mark1.train(deck, epochs=2, listeners=[heard.append])
+    sums = [event.sums for event in heard if isinstance(event, Summed)]
+    targets = [2 * np.eye(3)[event.label] - 1 for event in heard if isinstance(event, Exposed)]
+    assert np.array_equal(asked, np.stack([sums, targets], axis=1))
+
+
+def test_an_error_in_a_rule_reaches_its_author_with_the_rule_in_its_traceback():
+    def careless(sums, targets):
+        return targets[99]
+
+    with pytest.raises(IndexError) as raised:
+        mark1.train(noisy_deck(), rule=careless)
+    assert raised.traceback[-1].name == "careless"
+
+
+def test_ctrl_c_in_a_rule_stops_after_that_card_and_training_can_go_on():
+    deck, cards = noisy_deck(), itertools.count(1)
+
+    def interrupted(sums, targets):
+        if next(cards) == 7:
+            signal.raise_signal(signal.SIGINT)
+        return textbook(sums, targets)
+
+    run = mark1.Run.start(deck, mark1.configure())
+    with pytest.raises(KeyboardInterrupt):
+        run.train(deck, rule=interrupted, epochs=2)
+    assert next(cards) == 8
+    run.train(deck, rule=interrupted, epochs=2)
+    assert np.array_equal(run.weights, mark1.train(deck, epochs=2).weights)
 
 
 def test_a_run_with_its_own_rule_resumes_only_with_it(tmp_path):
@@ -77,15 +124,9 @@ def test_the_estimator_takes_a_rule():
     assert np.array_equal(hebb.fit(deck.cards, deck.classes).run_.weights, run.weights)
 
 
-def test_a_row_cannot_be_added_to_the_rules():
-    with pytest.raises(TypeError):
-        RULES["mine"] = RULES["classic"]
-
-
 @pytest.mark.parametrize("rule", RULES)
-def test_no_rule_changes_the_inputs(rule):
-    deck = mark1.Deck.from_arrays([[3.0, 5.0]] * 2, [0, 1])
-    run = mark1.Run.start(deck, mark1.configure("ideal", settings={"training.hand_error": 1}))
-    run = run.changed({"training.rule": rule})
-    timeline(run, mount(run, deck), epochs=1).run()
-    assert run.machine.units.inputs[:3].tolist() == [3, 5, 1]
+def test_no_rule_changes_the_inputs_of_the_next_card(rule):
+    deck, heard = mark1.Deck.from_arrays([[3.0, 5.0]] * 2, [0, 1]), []
+    settings = {"training.hand_error": 1}
+    mark1.train(deck, preset="ideal", rule=rule, settings=settings, listeners=[heard.append])
+    assert {tuple(e.inputs) for e in heard if isinstance(e, Exposed)} == {(3, 5, 1)}

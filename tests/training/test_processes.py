@@ -1,14 +1,18 @@
 """SimPy processes that a user adds to the timeline."""
 
+import re
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
+import simpy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mark1
 from mark1.training import events
+from mark1.training.processes import MOST_IN_A_ROW
 from tests.decks import configs, decks, noisy_deck
 
 SECOND = 1_000_000
@@ -115,6 +119,126 @@ def test_no_card_is_shown_while_the_machine_is_held_but_it_drifts():
     assert run.figures()["machine_seconds"] == 7200 + 60 * 0.25
 
 
+def seconds_added(*processes, epochs=1, settings=(), **options):
+    """The machine time of a run, beyond that of its cards."""
+    settings = AT_ONCE | dict(settings)
+    run = mark1.train(
+        noisy_deck(), epochs=epochs, settings=settings, processes=processes, **options
+    )
+    return run.figures()["machine_seconds"] - epochs * 60 * 0.25
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [
+        lambda env, hold: hold,
+        lambda env, hold: hold | env.event(),
+        lambda env, hold: env.timeout(900 * SECOND),
+    ],
+    ids=["for the hold", "for either of two", "for something else"],
+)
+@pytest.mark.parametrize(("other_hold_s", "held_s"), [(0, 10), (25, 25)])
+def test_a_hold_ends_when_its_process_is_interrupted_and_another_s_does_not(
+    wait, other_hold_s, held_s
+):
+    def power_cut(env, machine):
+        with pytest.raises(simpy.Interrupt):
+            yield wait(env, machine.hold(3600 * SECOND))
+
+    def electrician(env, machine):
+        cut = env.process(power_cut(env, machine))
+        machine.hold(other_hold_s * SECOND)
+        yield env.timeout(10 * SECOND)
+        cut.interrupt()
+
+    assert seconds_added(electrician) == held_s
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [
+        lambda env, machine: machine.hold(60 * SECOND),
+        lambda env, machine: machine.hold(365 * 86_400 * SECOND),
+        lambda env, machine: machine.hold(2 * SECOND) | env.timeout(SECOND),
+        lambda env, machine: machine.hold(0),
+        lambda env, machine: env.timeout(0),
+        lambda env, machine: env.timeout(1e-12),
+    ],
+)
+def test_a_process_that_would_never_let_a_card_in_gets_an_error(wait):
+    def for_ever(env, machine):
+        while True:
+            yield wait(env, machine)
+
+    with pytest.raises(mark1.InputError, match="for ever"):
+        seconds_added(for_ever, preset="ideal")
+
+
+def test_one_hold_can_last_a_century_while_another_process_wakes_without_end():
+    century_s = 100 * 365 * 86_400
+
+    def shelve(env, machine):
+        yield machine.hold(century_s * SECOND)
+
+    def visit(env, machine):
+        while True:
+            yield env.timeout(century_s * SECOND // (2 * MOST_IN_A_ROW))
+
+    assert seconds_added(shelve, visit, preset="ideal") == century_s
+
+
+def test_any_number_of_holds_may_have_cards_between_them():
+    burst = MOST_IN_A_ROW // 2
+
+    def stutter(env, machine):
+        for _ in range(3):
+            for _ in range(burst):
+                yield machine.hold(86_400 * SECOND // 10)
+            yield env.timeout(1)
+
+    assert seconds_added(stutter, preset="ideal") == 3 * burst * 8640
+
+
+def test_a_process_may_sleep_for_ever():
+    def sleep(env, machine):
+        yield env.timeout(np.inf)
+
+    assert seconds_added(sleep) == 0
+
+
+def test_a_listener_can_wake_a_process_before_the_next_card():
+    alarms, woke_us = [], []
+
+    def guard(env, machine):
+        alarms.append(env.event())
+        yield alarms[0]
+        woke_us.append(machine.clock_us)
+
+    def hear(event):
+        if isinstance(event, events.Exposed) and event.time_us == SECOND:
+            alarms[0].succeed()
+
+    seconds_added(guard, listeners=[hear])
+    assert woke_us == [SECOND]
+
+
+def test_a_process_reaches_what_the_manual_lists_and_nothing_else():
+    manual = (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8")
+    table = manual.partition("| `machine.` | does |")[2].partition("\n\n")[0]
+    names_column = " ".join(row.split("|")[1] for row in table.strip().splitlines())
+    reached = set()
+
+    def look(env, machine):
+        reached.update(name for name in dir(machine) if not name.startswith("_"))
+        reached.update(name for name in dir(run.machine) if hasattr(machine, name))
+        yield env.timeout(1)
+
+    run = mark1.Run.start(noisy_deck(), mark1.configure())
+    run.train(noisy_deck(), epochs=1, processes=[look])
+    public = {name for name in reached if not name.startswith("_")}
+    assert public == set(re.findall(r"`(\w+)", names_column))
+
+
 def test_training_ends_with_its_last_epoch_whatever_the_processes_still_want():
     def for_ever(env, machine):
         while True:
@@ -132,6 +256,11 @@ def test_training_ends_with_its_last_epoch_whatever_the_processes_still_want():
         (lambda machine: machine.turn([1, 2]), mark1.InputError, "3 × 22 finite numbers"),
         (lambda machine: machine.turn(machine.weights * np.nan), mark1.InputError, "finite"),
         (lambda machine: machine.hold(-1), mark1.InputError, "cannot be held"),
+        (lambda machine: machine.hold(np.inf), mark1.InputError, "from 0 to 100 years"),
+        (lambda machine: machine.hold(1e30), mark1.InputError, "from 0 to 100 years"),
+        (lambda machine: machine.stand(3e7), AttributeError, "machine.stand. It can use: at_limit"),
+        (lambda machine: setattr(machine, "clock_us", 0), AttributeError, "clock_us"),
+        (lambda machine: setattr(machine, "weigths", 0), AttributeError, "weigths"),
         (lambda machine: machine.weights.fill(0), ValueError, "read-only"),
         (lambda machine: setattr(machine, "weights", 0), AttributeError, "weights"),
     ],

@@ -113,6 +113,45 @@ def test_a_board_can_do_the_sum():
     assert np.array_equal(run.weights[0, :-1], -deck.cards[deck.classes == 0].sum(axis=0))
 
 
+def test_a_listener_finds_the_machine_as_it_is_at_that_event():
+    deck, story = noisy_deck(), []
+    run = mark1.Run.start(deck, mark1.configure("ideal"))
+    run.train(deck, epochs=2, listeners=[lambda e: story.append((e, run.weights, run.figures()))])
+    expected = np.zeros(run.weights.shape)
+    for event, weights, figures in story:
+        match event:
+            case events.Exposed():
+                inputs = event.inputs
+            case events.Summed():
+                assert np.array_equal(event.sums, expected @ inputs)
+            case events.MotorsStarted():
+                correction = np.outer(event.drive, inputs)
+            case events.MotorsStopped():
+                expected += correction
+        assert np.array_equal(weights, expected)
+        assert figures["machine_seconds"] == pytest.approx(event.time_us / 1e6, abs=1e-3)
+    assert expected.any()
+
+
+def test_a_listener_that_sets_stop_hears_the_rest_of_that_card_and_no_other():
+    deck, stop, heard = noisy_deck(), threading.Event(), []
+    run = mark1.Run.start(deck, mark1.configure("ideal"))
+    run.train(deck, stop=stop, listeners=[heard.append, lambda event: stop.set()])
+    kinds = "Exposed Summed Decided MotorsStarted MotorsStopped"
+    assert [type(event).__name__ for event in heard] == kinds.split()
+
+
+def test_a_step_goes_no_further_than_one_phase_of_a_card():
+    deck, heard = noisy_deck(), []
+    run = mark1.Run.start(deck, mark1.configure())
+    timeline = run.timeline(run.mount(deck), epochs=1, listeners=[heard.append])
+    while timeline.step():
+        kinds = {type(event) for event in heard}
+        assert len(kinds) <= 1 or not kinds & {events.Exposed, events.Summed, events.Decided}
+        heard.clear()
+    assert np.array_equal(run.weights, mark1.train(deck, epochs=1).weights)
+
+
 def test_a_listeners_error_is_not_swallowed():
     with pytest.raises(ZeroDivisionError):
         mark1.train(noisy_deck(), listeners=[lambda event: 1 / 0])
