@@ -1,4 +1,4 @@
-"""Training and predicting, beside scikit-learn's Perceptron on the same cards and epochs."""
+"""Training and predicting, beside scikit-learn or a NumPy loop on the same cards and epochs."""
 
 from collections.abc import Iterator
 from functools import lru_cache, partial
@@ -58,6 +58,31 @@ def _textbook(sums: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return (targets * sums <= 0) * targets
 
 
+def _numpy_loop(X: np.ndarray, y: np.ndarray, epochs: int) -> np.ndarray:
+    """What a student would write instead: the same rule and corrections, with no flaws."""
+    inputs = np.c_[X, np.ones(len(X))]
+    targets = 2 * np.eye(y.max() + 1)[y] - 1
+    weights = np.zeros((targets.shape[1], inputs.shape[1]))
+    chance = np.random.default_rng(0)
+    for _ in range(epochs):
+        for card in chance.permutation(len(inputs)):
+            x = inputs[card]
+            drive = _textbook(weights @ x, targets[card])
+            if drive.any():
+                weights += np.outer(drive, x)
+    return weights
+
+
+def _through_python(options: dict[str, Any], hard: bool, cards: int) -> Pair:
+    X, y = arrays(cards, 3, "default", hard)
+    ours = partial(mark1.train, mark1.Deck.from_arrays(X, y), epochs=EPOCHS, **options)
+    return Pair(ours, partial(_numpy_loop, X, y, EPOCHS))
+
+
+def _hear(event: object) -> None:
+    """A listener in Python that does nothing, as the NumPy loop tells nobody anything."""
+
+
 def _every_minute(env: Any, machine: Any) -> Iterator[Any]:
     while True:
         yield env.timeout(60_000_000)
@@ -71,10 +96,15 @@ def rows() -> Iterator[Row]:
         "mark1.train": {},
         "mark1.train, a process each minute": {"processes": [_every_minute]},
         "mark1.train, own rule, compiled": {"rule": numba.njit(_textbook)},
-        "mark1.train, own rule": {"rule": _textbook},
-        "mark1.train, a listener": {"listeners": [id]},
     }.items():
         yield Row(name, peer, "cards", (*CARDS[:2], None), partial(_train, options))
+    for name, options in {
+        "mark1.train, own rule": {"rule": _textbook},
+        "mark1.train, a listener": {"listeners": [_hear]},
+    }.items():
+        for ending, hard in ("", False), (", a tenth mislabelled", True):
+            prepare = partial(_through_python, options, hard)
+            yield Row(name + ending, "a NumPy loop", "cards", (*CARDS[:2], None), prepare)
     for classes in 2, 10:
         name = f"predict, {classes} classes"
         yield Row(name, "Perceptron.predict", "cards", CARDS, partial(_predict, classes))

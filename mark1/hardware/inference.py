@@ -18,8 +18,11 @@ from mark1.hardware.machine import Machine
 from mark1.hardware.pots import Pots
 from mark1.hardware.units import decide
 
-AddUp = Callable[[Array], Array]
-"""Real hardware's sums, one per unit, for the given inputs (the bias input last)."""
+AddUp = Callable[[Array], Array | None]
+"""Real hardware's sums, one per unit, for the given inputs (the bias input last).
+
+None says that it is lost, and the simulated pots then do the sum.
+"""
 
 _SIGNALS_IN_CACHE = 400_000
 _WORK_FOR_A_THREAD = 4_000_000
@@ -123,6 +126,9 @@ def _answer(circuit: Circuit, reading: Reading, add_up: AddUp | None) -> None:
         compiled(answer_deck, numbers=numbers)(circuit, *reading)
         return
     for card, inputs in enumerate(_exposed(circuit, units.inputs[: units.signal_count + 1])):
-        units.sums[:] = add_up(inputs)
+        sums = add_up(inputs)
+        if sums is None:
+            sums = circuit.pots.taps[:, : len(inputs)] @ inputs
+        units.sums[:] = sums
         reading.sums[card] = units.sums
         reading.answers[card] = compiled(decide, numbers=len(units.sums))(units)

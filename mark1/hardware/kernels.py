@@ -1,7 +1,7 @@
 """Speed tricks. There is no physics here: each gives what the plain form that it names would give.
 
-A gain is the time that training takes with the plain form, over the time with the trick. They were
-measured on the computer of docs/performance.md, with 6,000 cards and a tenth of them mislabelled.
+A gain is the time of an epoch with the plain form, over its time with the trick. It was measured on
+the computer of docs/performance.md, with 6,000 cards in three classes, a tenth of them mislabelled.
 """
 
 import math
@@ -25,7 +25,7 @@ def padded(count: int) -> int:
 
 
 def aligned(shape: tuple[int, ...], dtype: DTypeLike, *, cleared: bool = True) -> Array:
-    """`np.zeros`, or `np.empty` if not `cleared`, starting on a cache line. Gain: GAIN0."""
+    """`np.zeros`, or `np.empty` if not `cleared`, starting on a cache line. Gain: 1.2×."""
     size = math.prod(shape) * np.dtype(dtype).itemsize + _LINE_BYTES
     raw = np.zeros(size, np.uint8) if cleared else np.empty(size, np.uint8)
     return np.ndarray(shape, dtype, buffer=raw, offset=-raw.ctypes.data % _LINE_BYTES)
@@ -48,7 +48,7 @@ def within(value: Any, bound: Any) -> Any:
 def sum_in_threes(taps: Array, inputs: Array, sums: Array) -> int:
     """`units.weighted_sum` for three units at a time, which share the fetching of each input.
 
-    Returns how many units it has summed. Gain: GAIN1.
+    Returns how many units it has summed. Gain: 1.1×, and 1.2× if no card is mislabelled.
     """
     grouped = len(taps) - len(taps) % 3
     for unit in range(0, grouped, 3):
@@ -63,7 +63,7 @@ def sum_in_threes(taps: Array, inputs: Array, sums: Array) -> int:
 
 @stage
 def largest_magnitude(values: Array) -> Any:
-    """`max(abs(values))`, in single precision. Gain: GAIN2.
+    """`max(abs(values))`, in single precision. Gain: 1.6×.
 
     Positive numbers have the order of their bits, and those can be compared many at a time.
     """
@@ -84,7 +84,7 @@ def deal(rows: Array, order: Array, place: int, stack: Array) -> int:
     """Where `rows[order[place]]` lies in the stack, for each `place` in turn from 0.
 
     The stack is filled whenever it runs out, so that the waits for memory overlap.
-    Gain: GAIN3.
+    Gain: 1.6×, with 60,000 cards.
     """
     if place % len(stack) == 0:
         for card in range(min(len(stack), len(order) - place)):
@@ -120,7 +120,7 @@ def follow_short_moves(
 ) -> None:
     """`curves.follow` for a row of pots at once, with a series in place of the exponential.
 
-    A move that is long, or leaves its piece, gets a goal of NaN. Gain: GAIN4.
+    A move that is long, or leaves its piece, gets a goal of NaN. Gain: 6×, with soft end stops.
     """
     ups, downs, lines, near = pieces
     real = places.dtype.type

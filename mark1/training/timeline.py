@@ -188,8 +188,9 @@ class Timeline:
                 label = which
                 emit(events.Exposed(now, order.item(shown), label, inputs.copy()))
             elif phase == SUMMED:
-                if measure:
-                    sums[:] = measure(inputs.copy())
+                measured = measure(inputs.copy()) if measure else None
+                if measured is not None:
+                    sums[:] = measured
                 emit(events.Summed(now, sums.copy()))
             elif phase == DECIDED:
                 emit(events.Decided(now, which, which == label))

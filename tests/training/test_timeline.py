@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mark1
+from mark1.runs.run import mount, timeline
 from mark1.training import events
 from mark1.training.state import CURVE_POINTS
 from mark1.training.trace import Trace
@@ -144,8 +145,8 @@ def test_a_listener_that_sets_stop_hears_the_rest_of_that_card_and_no_other():
 def test_a_step_goes_no_further_than_one_phase_of_a_card():
     deck, heard = noisy_deck(), []
     run = mark1.Run.start(deck, mark1.configure())
-    timeline = run.timeline(run.mount(deck), epochs=1, listeners=[heard.append])
-    while timeline.step():
+    training = timeline(run, mount(run, deck), epochs=1, listeners=[heard.append])
+    while training.step():
         kinds = {type(event) for event in heard}
         assert len(kinds) <= 1 or not kinds & {events.Exposed, events.Summed, events.Decided}
         heard.clear()
