@@ -1,14 +1,18 @@
 """The `mark1` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
+import gc
 import logging
 import sys
+import threading
 
 import typer
 
 from mark1.cli import classify, console, handouts, lesson, rig, settings, studies, test, train
 from mark1.cli.terminal import Messages, tell
 from mark1.errors import InputError, Mark1Error
-from mark1.start_up import hurry
+
+_IMPORTING_S = 1.5
 
 app = typer.Typer(
     help="A simulator of Rosenblatt's Mark I Perceptron. Start with: mark1 train",
@@ -33,7 +37,7 @@ app.add_typer(rig.app, name="rig")
 
 def main() -> None:
     """Exits with 0 when done, 2 for bad input, 130 when interrupted, and 1 for anything else."""
-    hurry()
+    _put_off_collecting_garbage()
     # Labels may be in any script, whatever the terminal can show.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log = logging.getLogger("mark1")
@@ -47,3 +51,12 @@ def main() -> None:
     except MemoryError:
         tell("mark1: This computer ran out of memory. Use fewer cards or a smaller machine.")
         sys.exit(1)
+
+
+def _put_off_collecting_garbage() -> None:
+    """Searching the imports for garbage, as they load and at exit, is a fifth of `mark1 test`."""
+    gc.disable()
+    later = threading.Timer(_IMPORTING_S, gc.enable)
+    later.daemon = True
+    later.start()
+    atexit.register(gc.freeze)

@@ -53,33 +53,29 @@ def train(
     Ctrl-C stops after the present card, and saves a run that --resume goes on from. A long run is
     also saved as it goes.
     """
-    from mark1.cli.reports import report_writer
+    from mark1.output_folders import check_writable, dated_path
+    from mark1.runs import start
+    from mark1.runs.interrupts import ENDINGS, stop_on_interrupt
+    from mark1.runs.run import load
+    from mark1.text import typed
+    from mark1.training.trace import tracing
 
     rig = rig_options.RigRequest(port, mirror, pace, measure)
-    with report_writer() as write_report, ExitStack() as stack:
-        from mark1.output_folders import check_writable, dated_path
-        from mark1.runs import start
-        from mark1.runs.interrupts import ENDINGS, stop_on_interrupt
-        from mark1.runs.run import load
-        from mark1.text import typed
-        from mark1.training.trace import tracing
-
-        place = out or dated_path("runs")
-        if trace and trace.resolve().is_relative_to(place.resolve()):
-            raise InputError(f"{place} is to hold the run alone. Put the trace outside it.")
-        if resume:
-            changes = options.changes(config, assignments, epochs=epochs, rule=rule)
-            earlier = load(resume)
-            earlier.history.check_own_code()
-            check_writable(place)
-            ready = start.prepare_resumed(
-                earlier, changes, data, test, label, preset=preset, seed=seed
-            )
-        else:
-            settings = options.layered(preset, config, assignments, epochs=epochs, rule=rule)
-            check_writable(place)
-            ready = start.prepare_new(settings, seed or 0, data, test, label)
-        run, stop = ready.run, threading.Event()
+    place = out or dated_path("runs")
+    if trace and trace.resolve().is_relative_to(place.resolve()):
+        raise InputError(f"{place} is to hold the run alone. Put the trace outside it.")
+    if resume:
+        changes = options.changes(config, assignments, epochs=epochs, rule=rule)
+        earlier = load(resume)
+        earlier.history.check_own_code()
+        check_writable(place)
+        ready = start.prepare_resumed(earlier, changes, data, test, label, preset=preset, seed=seed)
+    else:
+        settings = options.layered(preset, config, assignments, epochs=epochs, rule=rule)
+        check_writable(place)
+        ready = start.prepare_new(settings, seed or 0, data, test, label)
+    run, stop = ready.run, threading.Event()
+    with ExitStack() as stack:
         follower = stack.enter_context(rig.following(run, stop))
         interrupted = stack.enter_context(stop_on_interrupt(stop, ENDINGS))
         tracer = stack.enter_context(tracing(trace)) if trace else None
@@ -95,7 +91,7 @@ def train(
             follower.finish()
             if follower.lost:
                 tell(f"mark1: {follower.lost}")
-        reported = write_report(place)
+        reported = run.write_report(place)
     if as_json:
         figures = {"rig": follower.board.figures()} if follower else {}
         say_json({"run": str(place), **run.figures(), **figures})

@@ -4,17 +4,13 @@ import base64
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 
 def render(template: str, **values: Any) -> str:
     """Fill a template of `templates/`. Every value is escaped."""
-    page = load(template).render(values)
+    page = _environment().get_template(template).render(values)
     return page.encode(errors="replace").decode()  # a file's name may not be valid Unicode
-
-
-def load(template: str) -> Template:
-    return _environment().get_template(template)
 
 
 def _data_url(content: bytes, kind: str) -> str:

@@ -25,7 +25,7 @@ GRID = {"vary": {"pots.levels": [3, 255], "rule": ["classic", "margin"]}, "after
 @pytest.fixture
 def no_page(monkeypatch):
     """Plots take longer than these small sweeps."""
-    monkeypatch.setattr(Sweep, "write", lambda self, pool: None)
+    monkeypatch.setattr(Sweep, "write", lambda self: None)
 
 
 def test_a_sweep_writes_a_tidy_table_and_a_page_and_its_rows_are_those_of_train(cli):

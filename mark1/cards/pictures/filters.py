@@ -53,13 +53,6 @@ def median(grey: Grey) -> int:
     return int(np.searchsorted(counts, counts[-1] / 2))
 
 
-def percentile(values: NDArray[Any], percent: float) -> float:
-    """As numpy's, which spends ten times as long on getting ready for a small picture."""
-    place, ordered = percent / 100 * (values.size - 1), np.sort(values, axis=None)
-    below = int(place)
-    return float(np.interp(place - below, (0, 1), ordered.take((below, below + 1), mode="clip")))
-
-
 def between(mask: Mask) -> Mask:
     """What lies between the first and the last pixel of the mask in each row."""
     from_the_left = np.logical_or.accumulate(mask, axis=1)
@@ -70,7 +63,7 @@ def between(mask: Mask) -> Mask:
 def greatest(pixels: NDArray[Any], window: int = 3) -> NDArray[Any]:
     """The greatest value in the square round each pixel; of a mask, the mask grown.
 
-    Doubling the reach with whole-array steps is many times faster than scipy's filter.
+    Each step doubles the reach. It is not scipy's filter, for the reason given at `in_one_piece`.
     """
     height, width = pixels.shape
     half = window // 2
@@ -97,16 +90,19 @@ def halved(pixels: NDArray[Any]) -> NDArray[Any]:
 
 
 def in_one_piece(mask: Mask) -> bool:
-    """Whether a mask is all connected. Most cards need no more, and scipy is slow to load.
+    """Whether a mask is all connected. Most cards need no more.
 
     The mask becomes the bits of one integer, and its lowest bit is spread to its neighbours.
+    Not loading scipy for this saves a third of `mark1 classify` on a drawing.
     """
     row = mask.shape[1] + 1
     apart = np.zeros((len(mask), row), np.bool_)
     apart[:, 1:] = mask
     everything = int.from_bytes(np.packbits(apart).tobytes())
-    reached, before = everything & -everything, 0
+    reached = everything & -everything
+    before = 0
     while reached != before:
-        before, wide = reached, reached | reached << 1 | reached >> 1
+        before = reached
+        wide = reached | reached << 1 | reached >> 1
         reached = (wide | wide << row | wide >> row) & everything
     return reached == everything

@@ -22,7 +22,7 @@ _SLIVERS = 0.1  # the least share of paper that shows round a figure that fills 
 def on_any_ground(grey: Grey, pale: Mask) -> Ink:
     """The ink of a picture, given which of its pixels are the paler ones."""
     steps = np.abs(np.diff(filters.sample(grey).ravel().astype(np.int16)))
-    quiet = steps[steps <= _GRAIN_REACH * min(filters.percentile(steps, 50), FLAT) + 1]
+    quiet = steps[steps <= _GRAIN_REACH * min(np.median(steps), FLAT) + 1]
     noise = float(quiet.sum()) / max(quiet.size, 1)
     grain = FLAT + _GRAIN_REACH * noise
     photo = noise > _GRAINY and max(grey.shape) > _THUMBNAIL

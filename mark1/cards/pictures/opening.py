@@ -79,42 +79,7 @@ def is_picture(path: str) -> bool:
 
 def read_ink(source: Source) -> Ink:
     """The ink of a picture, given as a path, an open file, its bytes, or a Pillow image."""
-    return _ink(source, _read(source, _WORKING_SIDE))
-
-
-def read_inks(paths: Sequence[str]) -> Iterator[Ink | InputError]:
-    """The ink of each file in turn, or what is wrong with it."""
-    if max(map(_bytes_in, paths[:8]), default=0) < _PHOTO_BYTES:
-        # Small pictures go a fifth faster when each step is done for many at a time.
-        for start in range(0, len(paths), 32):
-            yield from _read_some(paths[start : start + 32])
-        return
-    # A photo's time goes to the decoder, which lets other threads run.
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        for (outcome,) in pool.map(_read_some, ([path] for path in paths)):
-            yield outcome
-
-
-def _bytes_in(path: str) -> int:
-    with suppress(OSError):
-        return Path(path).stat().st_size
-    return 0
-
-
-def _read_some(paths: Sequence[str]) -> list[Ink | InputError]:
-    pictures: list[Greys | InputError] = []
-    for path in paths:
-        try:
-            pictures.append(_read(path, _WORKING_SIDE))
-        except InputError as error:
-            pictures.append(error)
-    return [
-        picture if isinstance(picture, InputError) else _ink(path, picture)
-        for path, picture in zip(paths, pictures, strict=True)
-    ]
-
-
-def _ink(source: Source, picture: Greys) -> Ink:
+    picture = _read(source, _WORKING_SIDE)
     ink = find_ink(picture.tones).seen_in(picture.brightness)
     if ink.blank or max(ink.close_up.shape) >= _COARSE or max(picture.tones.shape) < _WORKING_SIDE:
         return ink
@@ -127,6 +92,29 @@ def _ink(source: Source, picture: Greys) -> Ink:
     if closer.close_up.size <= ink.close_up.size:
         return ink
     return replace(closer, whole=ink.whole, scene=ink.scene)
+
+
+def read_inks(paths: Sequence[str]) -> Iterator[Ink | InputError]:
+    """The ink of each file in turn, or what is wrong with it."""
+    if max(map(_bytes_in, paths[:8]), default=0) < _PHOTO_BYTES:
+        yield from map(_ink_or_fault, paths)
+        return
+    # The decoder lets other threads run. On two cores that saves a quarter of testing on photos.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        yield from pool.map(_ink_or_fault, paths)
+
+
+def _bytes_in(path: str) -> int:
+    with suppress(OSError):
+        return Path(path).stat().st_size
+    return 0
+
+
+def _ink_or_fault(path: str) -> Ink | InputError:
+    try:
+        return read_ink(path)
+    except InputError as error:
+        return error
 
 
 def _read(source: Source, side: int) -> Greys:

@@ -4,7 +4,6 @@ import numpy as np
 from PIL import Image, ImageFilter, ImageOps
 from scipy import ndimage
 
-from mark1.cards.pictures import filters
 from mark1.cards.pictures.filters import Grey, Strengths, greatest, least, median, middle, sample
 from mark1.cards.pictures.pieces import islands, numbered
 
@@ -28,7 +27,7 @@ def lift_ink(grey: Grey, noise: float) -> tuple[Strengths, float]:
     dark_ink = _dark_ink(grey, window)
     tones = grey if dark_ink else ~grey
     # With paper all round, a stroke along the edge of a tight crop is still a stroke.
-    bare = int(filters.percentile(sample(tones), _BARE_PERCENTILE))
+    bare = int(np.percentile(sample(tones), _BARE_PERCENTILE))
     padded = np.pad(tones, window, constant_values=bare)
     paper = least(greatest(padded, window), window)[window:-window, window:-window]
     paper = _under_filled_shapes(paper)

@@ -74,7 +74,8 @@ def find_drawing(ink: Strengths, floor: float, photo: Grey | None) -> Ink:
             best = pieces
     if not best.score:
         return BLANK
-    pen = filters.percentile(coarse[best.numbers == best.main + 1], _PEN_PERCENTILE)
+    main_piece = coarse[best.numbers == best.main + 1].astype(np.float64)
+    pen = float(np.percentile(main_piece, _PEN_PERCENTILE))
     # Take in the pale strokes too, unless that joins the drawing to the desk.
     pieces = above(max(min(max(PALEST * pen, 2 * floor), CUT * pen), floor))
     if (
@@ -106,7 +107,7 @@ def _is_crisp(grey: Grey, drawing: Mask, ink: Strengths) -> bool:
     rim = np.nonzero(drawing > least(drawing))
     palest, darkest = greatest(grey, _CRISP_WITHIN)[rim], least(grey, _CRISP_WITHIN)[rim]
     contrast = (palest - darkest) / (palest + 1.0) * (1 + 1 / ink[rim])
-    return bool(contrast.size and filters.percentile(contrast, _RIM_PERCENTILE) > _CRISP)
+    return bool(contrast.size and np.percentile(contrast, _RIM_PERCENTILE) > _CRISP)
 
 
 def _pieces(ink: Strengths, level: float, strict: bool) -> _Pieces:

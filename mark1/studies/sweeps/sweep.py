@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +12,6 @@ from mark1.output_folders import add_files
 from mark1.report.sweep_page import SweepData, summary, sweep_csv, sweep_page
 from mark1.runs.run import Run
 from mark1.runs.start import Cards, TestCards
-from mark1.spare_cores import call
 from mark1.studies.sweeps.format_1 import adopt, as_in_format_1, is_format_1
 from mark1.studies.sweeps.ledger import Ledger
 from mark1.studies.sweeps.plan import Plan
@@ -63,10 +61,10 @@ class Sweep:
         """A header, and for each combination the mean and standard deviation over the seeds."""
         return summary(self._data)
 
-    def write(self, pool: Executor | None = None) -> None:
+    def write(self) -> None:
         def files() -> Iterator[tuple[str, bytes]]:
             yield "sweep.csv", sweep_csv(self._data)
-            yield from call(pool, sweep_page, self._data).items()
+            yield from sweep_page(self._data).items()
 
         self.written = add_files(self.folder, files)
 
@@ -120,7 +118,7 @@ def sweep(
     old = bool(ledger and is_format_1(ledger.rows))
     if old:
         base = as_in_format_1(base)
-    with workers(jobs, scheduler) as (hand_over, pool):
+    with workers(jobs, scheduler) as hand_over:
         cards = SharedCards(deck, test, label, given, hold=not old)
         if "optics.framing" not in (vary or {}):
             base = cards.with_framing(base)
@@ -137,6 +135,6 @@ def sweep(
             for finished in hand_over(plan.workload)(waiting):
                 ledger.add(finished)
                 on_progress(len(ledger.rows), len(plan.trials))
-        done = Sweep(ledger.folder, [ledger.rows[trial.key] for trial in plan.trials], plan)
-        done.write(pool)
+    done = Sweep(ledger.folder, [ledger.rows[trial.key] for trial in plan.trials], plan)
+    done.write()
     return done

@@ -10,15 +10,15 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
-from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, NamedTuple
+from typing import Any
 
+import loky
 import numpy as np
 
 from mark1.errors import InputError, Mark1Error
-from mark1.spare_cores import count_cores, spare_processes
+from mark1.studies.sweeps.spare_cores import spare_processes
 from mark1.studies.sweeps.trials import Row, Trial, Workload
 
 Finished = list[tuple[str, Row]]
@@ -30,33 +30,29 @@ _CLUSTER_BATCH = 10
 _MAPPED_BYTES = 100_000
 
 
-class Workers(NamedTuple):
-    hand_over: Callable[[Workload], DoTrials]
-    pool: Executor | None = None
-    """The spare processes, if there are any. They are ready to draw a page too."""
-
-
 @contextmanager
-def workers(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
-    """Starts them at once, so that they get ready while the cards are read."""
+def workers(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Workload], DoTrials]]:
+    """Yields a function that hands them a workload. They get ready while the cards are read."""
     if jobs is not None and jobs < 1 and jobs != -1:
         raise InputError(f"A study needs 1 job or more, not {jobs}.")
-    cores = count_cores() if jobs is None or jobs == -1 else min(jobs, count_cores())
+    cores = loky.cpu_count() if jobs is None or jobs == -1 else min(jobs, loky.cpu_count())
     spare = cores - 1
     if scheduler:
         with _connect(scheduler) as client:
-            yield Workers(partial(_on_cluster, client))
+            yield partial(_on_cluster, client)
     elif spare:
         with (
             tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-            spare_processes(spare, "mark1.report.warm_up:warm_up") as pool,
+            spare_processes(spare) as pool,
         ):
-            yield Workers(
-                lambda work: partial(_on_cores, work, pool, spare, _Parcel(work, Path(folder))),
-                pool,
-            )
+            yield lambda work: partial(_on_cores, work, pool, spare, _Parcel(work, Path(folder)))
     else:
-        yield Workers(lambda work: lambda trials: (work.do([trial]) for trial in trials))
+        yield lambda work: partial(_in_this_process, work)
+
+
+def _in_this_process(work: Workload, trials: Sequence[Trial]) -> Iterator[Finished]:
+    for trial in trials:
+        yield work.do([trial])
 
 
 class _Parcel:
@@ -83,11 +79,6 @@ def _unpack(folder: Path, arrays: int) -> Workload:
     return pickle.loads((folder / "workload").read_bytes(), buffers=buffers)
 
 
-def _load_the_engine() -> None:
-    for module in "mark1.compiled.jit", "mark1.training.timeline":
-        import_module(module)
-
-
 def _on_cores(
     work: Workload, pool: Executor, spare: int, parcel: _Parcel, trials: Sequence[Trial]
 ) -> Iterator[Finished]:
@@ -104,9 +95,7 @@ def _on_cores(
 
     def feed() -> None:
         try:
-            pool.submit(int).result()
-            if waiting:
-                pool.submit(_load_the_engine).result()
+            pool.submit(int).result()  # It takes no run until it is ready.
             count = 1
             while batch := take(count):
                 start = time.monotonic()

@@ -68,7 +68,7 @@ def tolerance(
     flaws = _chosen([only] if isinstance(only, str) else only)
     base, given = starting_point(preset, settings, run)
     changes = changes_from_start(base, given)
-    with workers(jobs, scheduler) as (hand_over, _):
+    with workers(jobs, scheduler) as hand_over:
         cards = SharedCards(deck, test, label, given, by_seed=True)
         base = cards.with_framing(base)
         decks, fingerprints = cards.read(base)
