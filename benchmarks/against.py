@@ -1,6 +1,7 @@
 """`python -m benchmarks.against COMMIT`: every `fit`, side by side with that commit's.
 
-A cell is our time over the commit's, so below 1 is faster. The two take turns on the same arrays.
+A cell is our processor time over the commit's, so below 1 is faster. The two take turns on the
+same arrays.
 """
 
 import os
@@ -14,12 +15,13 @@ from benchmarks.training import EPOCHS, fits
 
 _ROUNDS = 3
 _TIMER = """
-import pickle, sys, timeit
+import pickle, sys, time, timeit
 from mark1.sklearn import Mark1Classifier
 for file in sys.stdin:
     X, y, model = pickle.load(open(file.strip(), "rb"))
     fit = lambda: Mark1Classifier(**model).fit(X, y)
-    print(min(timeit.repeat(fit, number=1, repeat=max(2, 20_000 // len(X)))), flush=True)
+    times = timeit.repeat(fit, timer=time.process_time, number=1, repeat=max(2, 20_000 // len(X)))
+    print(min(times), flush=True)
 """
 
 

@@ -14,7 +14,7 @@ from mark1.training.rules import Correct
 from mark1.training.trainer import Trainer, name_class, score, take_step
 
 EXPOSED, SUMMED, DECIDED, NAMED, STARTING, STOPPED, DONE = range(7)
-"""The phases of a card. Only a correction has STARTING and STOPPED, which are the motors'."""
+"""The phases of a card, in order. Only a correction has the motors' STARTING and STOPPED."""
 
 Pause = tuple[int, int, int]
 """A phase, the microseconds since the loop began, and a class: the answer when DECIDED, the one
@@ -44,7 +44,7 @@ def present_by(rule: Correct, watched: bool) -> Callable[..., Iterator[Pause]]:
         elapsed_us = label = 0
         for place in range(len(order)):
             row = stack[deal(rows, order, place, stack)] if len(stack) else rows[order[place]]
-            label = labels[place]
+            label = int(labels[place])
             elapsed_us += exposure_us
             expose(retina, plugboard, row, units.inputs)
             if watched:

@@ -1,13 +1,13 @@
 """The processes that share the timeline with the operator, and what they can do to the machine."""
 
+import math
 from collections.abc import Callable, Generator
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any
 
 import numpy as np
 import simpy
 from simpy.events import NORMAL, EventPriority, Interruption
 
-from mark1.array import Array
 from mark1.errors import InputError
 from mark1.hardware.machine import Machine
 from mark1.training import events
@@ -17,9 +17,10 @@ Process = Callable[[simpy.Environment, "MachineHandle"], Steps]
 """A SimPy generator function. What it does between two yields happens between two cards."""
 Emit = Callable[[events.Event], None]
 
+_READABLE = ("weights", "shafts", "stuck", "at_limit", "clock_us")
 _YEAR_US = 365 * 86_400 * 10**6
-LONGEST_HOLD_YEARS = 100
-RENEWAL_YEARS = 20
+_LONGEST_HOLD_US = 100 * _YEAR_US
+_RENEWAL_YEARS = 20
 MOST_IN_A_ROW = 100_000
 """Holds with no card between them, and events with no microsecond between them."""
 
@@ -47,10 +48,10 @@ class Agenda(simpy.Environment):
             self._first_hold_us = start_us
         self._holds_in_a_row += 1
         years = (start_us - self._first_hold_us) / _YEAR_US
-        if self._holds_in_a_row > MOST_IN_A_ROW or years > RENEWAL_YEARS:
+        if self._holds_in_a_row > MOST_IN_A_ROW or years > _RENEWAL_YEARS:
             raise InputError(
                 "A process seems to hold the machine for ever. Holds may follow each other with no "
-                f"card between them {MOST_IN_A_ROW:,} times, and for {RENEWAL_YEARS} years. Leave "
+                f"card between them {MOST_IN_A_ROW:,} times, and for {_RENEWAL_YEARS} years. Leave "
                 "time for a card with `yield env.timeout(microseconds)`, or use one long hold."
             )
         holder = self.active_process
@@ -64,6 +65,8 @@ class Agenda(simpy.Environment):
     def schedule(
         self, event: simpy.Event, priority: EventPriority = NORMAL, delay: float = 0
     ) -> None:
+        if math.isnan(delay):  # it would stay first in the queue, and so stop all drift
+            raise InputError("A process cannot wait for NaN microseconds. Give a number.")
         if isinstance(event, Interruption):
             self._hold_ends_us.pop(event.process, None)
         super().schedule(event, priority, delay)
@@ -88,25 +91,13 @@ class MachineHandle:
     def __init__(self, machine: Machine, agenda: Agenda, emit: Emit) -> None:
         self._machine, self._agenda, self._emit = machine, agenda, emit
 
-    @property
-    def weights(self) -> Array:
-        return self._machine.weights
-
-    @property
-    def shafts(self) -> Array:
-        return self._machine.shafts
-
-    @property
-    def stuck(self) -> Array:
-        return self._machine.stuck
-
-    @property
-    def at_limit(self) -> Array:
-        return self._machine.at_limit
-
-    @property
-    def clock_us(self) -> int:
-        return self._machine.clock_us
+    def __getattr__(self, name: str) -> Any:
+        if name not in _READABLE:
+            raise AttributeError(
+                f"A process cannot use machine.{name}. It can read {', '.join(_READABLE)}, "
+                "and call turn, set_weights and hold."
+            )
+        return getattr(self._machine, name)
 
     def turn(self, travel: Any) -> int:
         """Ask each motor for so many steps, at once. Returns the microseconds they would take."""
@@ -121,20 +112,14 @@ class MachineHandle:
 
     def hold(self, microseconds: float) -> simpy.Event:
         """Show no card for so long, from the end of the card in hand. Yield it to wait as long."""
-        if not 0 <= microseconds <= LONGEST_HOLD_YEARS * _YEAR_US:
+        if isinstance(microseconds, str) or not 0 <= microseconds <= _LONGEST_HOLD_US:
             raise InputError(
-                f"The machine cannot be held for {microseconds} microseconds. "
-                f"Give a time from 0 to {LONGEST_HOLD_YEARS} years."
+                f"The machine cannot be held for {microseconds!r} microseconds. "
+                "Give a number of them, from 0 to 100 years' worth."
             )
         end_us = self.clock_us + round(microseconds)
         self._agenda.hold(self.clock_us, end_us)
         return self._agenda.timeout(max(0, end_us - self._agenda.now))
-
-    if not TYPE_CHECKING:  # or mypy would allow every name
-
-        def __getattr__(self, name: str) -> NoReturn:
-            offered = ", ".join(each for each in dir(MachineHandle) if not each.startswith("_"))
-            raise AttributeError(f"A process cannot use machine.{name}. It can use: {offered}.")
 
 
 def drift(env: simpy.Environment, machine: Machine, emit: Emit) -> Steps:

@@ -18,18 +18,8 @@ from mark1.errors import InputError
 from mark1.hardware.circuit import Circuit
 from mark1.hardware.inference import AddUp
 from mark1.hardware.kernels import new_stack
-from mark1.training import events
+from mark1.training import events, presentation
 from mark1.training.own_rules import ask
-from mark1.training.presentation import (
-    DECIDED,
-    DONE,
-    EXPOSED,
-    NAMED,
-    STARTING,
-    STOPPED,
-    SUMMED,
-    present_by,
-)
 from mark1.training.processes import Agenda, MachineHandle, Process, Steps, drift, faults
 from mark1.training.rules import EpochTurn
 from mark1.training.state import State
@@ -163,7 +153,7 @@ class Timeline:
         machine, trainer, rule, emit = self._machine, self._trainer, self._state.rule, self._emit
         measure, stepping = self._measure, self._stepping
         watched = bool(self.listeners or measure)
-        present = compiled(present_by(rule.correct, watched), cached=rule.cached)
+        present = compiled(presentation.present_by(rule.correct, watched), cached=rule.cached)
         if measure:  # real sums have a noise of their own
             circuit = circuit._replace(units=circuit.units._replace(noise_level=0.0))
         units = circuit.units
@@ -177,28 +167,28 @@ class Timeline:
             circuit, trainer, order, labels, self._stack, exposure_us, for_us
         ):
             now = machine.clock_us = began_us + elapsed_us
-            if phase == DONE:
+            if phase == presentation.DONE:
                 if stepping or self.stop.is_set() or self._env.is_due(now):
                     return
                 shown += 1
                 self._between_cards()
-            elif phase == NAMED and rule.ask:
+            elif phase == presentation.NAMED and rule.ask:
                 ask(rule.ask, sums, units.targets[which], trainer.drive)
-            elif phase == EXPOSED:
+            elif phase == presentation.EXPOSED:
                 label = which
                 emit(events.Exposed(now, order.item(shown), label, inputs.copy()))
-            elif phase == SUMMED:
+            elif phase == presentation.SUMMED:
                 measured = measure(inputs.copy()) if measure else None
                 if measured is not None:
                     sums[:] = measured
                 emit(events.Summed(now, sums.copy()))
-            elif phase == DECIDED:
+            elif phase == presentation.DECIDED:
                 emit(events.Decided(now, which, which == label))
-            elif phase == STARTING:
+            elif phase == presentation.STARTING:
                 were_stopped = self._start_motors(trainer.drive.copy())
-            elif phase == STOPPED:
+            elif phase == presentation.STOPPED:
                 self._stop_motors(were_stopped)
-            if stepping and phase in (EXPOSED, SUMMED, DECIDED):
+            if stepping and phase <= presentation.DECIDED:
                 yield self._env.timeout(0)
 
     def _start_motors(self, drive: Array) -> Array:

@@ -30,7 +30,7 @@ def test_a_stage_gives_what_plain_python_does_but_for_the_last_bits_of_sums(pres
 def test_training_runs_as_plain_python_so_that_it_can_be_debugged(tmp_path):
     words = ["train", "--epochs=2", "--set=cards.count=4", "--set=cards.test_count=2", "--json"]
     done = subprocess.run(
-        [sys.executable, "-W", "error::RuntimeWarning", "-m", "mark1", *words],
+        [sys.executable, "-W", "error::RuntimeWarning", "-m", "mark1", *words, "--trace=t.jsonl"],
         cwd=tmp_path,
         env=os.environ | {"NUMBA_DISABLE_JIT": "1"},
         capture_output=True,
@@ -40,6 +40,17 @@ def test_training_runs_as_plain_python_so_that_it_can_be_debugged(tmp_path):
     assert np.array_equal(
         mark1.load(tmp_path / json.loads(done.stdout)["run"]).weights, same.weights
     )
+
+
+def test_a_rule_of_your_own_runs_with_numba_switched_off():
+    program = """
+import mark1
+few = {"epochs": 2, "settings": {"cards.count": 3, "cards.test_count": 1}}
+own = mark1.train(rule=lambda sums, targets: (targets * sums <= 0) * targets, **few)
+assert own.weights.any() and (own.weights == mark1.train(**few).weights).all()
+"""
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
 
 
 def write_stages(folder, number):

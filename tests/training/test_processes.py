@@ -206,6 +206,14 @@ def test_a_process_may_sleep_for_ever():
     assert seconds_added(sleep) == 0
 
 
+def test_a_wait_that_is_not_a_number_is_refused():
+    def confused(env, machine):
+        yield env.timeout(np.nan)
+
+    with pytest.raises(mark1.InputError, match="NaN"):
+        seconds_added(confused)
+
+
 def test_a_listener_can_wake_a_process_before_the_next_card():
     alarms, woke_us = [], []
 
@@ -257,8 +265,9 @@ def test_training_ends_with_its_last_epoch_whatever_the_processes_still_want():
         (lambda machine: machine.turn(machine.weights * np.nan), mark1.InputError, "finite"),
         (lambda machine: machine.hold(-1), mark1.InputError, "cannot be held"),
         (lambda machine: machine.hold(np.inf), mark1.InputError, "from 0 to 100 years"),
+        (lambda machine: machine.hold("1h"), mark1.InputError, "Give a number"),
         (lambda machine: machine.hold(1e30), mark1.InputError, "from 0 to 100 years"),
-        (lambda machine: machine.stand(3e7), AttributeError, "machine.stand. It can use: at_limit"),
+        (lambda machine: machine.stand(3e7), AttributeError, "machine.stand. It can read weights"),
         (lambda machine: setattr(machine, "clock_us", 0), AttributeError, "clock_us"),
         (lambda machine: setattr(machine, "weigths", 0), AttributeError, "weigths"),
         (lambda machine: machine.weights.fill(0), ValueError, "read-only"),
