@@ -177,8 +177,9 @@ class Machine:
         rows = self.blank_rows(len(ink), self.cells) if rows is None else rows[: len(ink)]
         with np.errstate(invalid="ignore", over="ignore"):
             work = compiled(settle, numbers=3 * ink.size)
+            slope = aligned((self.cells,), self.settings.retina.real)
             # numba would compile anew for arrays that differ only in being writable.
-            finite = work(self.response.for_ink(ink.dtype), _read_only(ink), rows)
+            finite = work(self.response.for_ink(ink.dtype), _read_only(ink), rows, slope)
         if not finite:
             raise InputError("The cards hold NaN or infinity. Fill in or remove those numbers.")
         return rows

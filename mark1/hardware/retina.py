@@ -125,7 +125,7 @@ def build_retina(
         scale=np.full(cells, scaling.scale, np.float64),
         cut=real(scaling.cut or math.inf),
         saturation=float(settings.saturation),
-        gain=aligned_copy(gain),
+        gain=gain,
         dark=aligned_copy(dark.astype(real)),
         quanta=real(1 / quantum),
         rail=real(math.inf if exact else 2**15 - 1),
@@ -142,23 +142,21 @@ def build_retina(
 
 
 @stage
-def photocell(x: Any, k: float, gain: float, dark: Any) -> Any:
-    """s = gain · (1 + k)x / (1 + k|x|) + dark, in the precision of x."""
-    real = type(x)
-    return real(gain * (1 + k)) * (x / (real(1) + real(k) * abs(x))) + dark
+def settle(response: Response, ink: Array, rows: Array, slope: Array) -> bool:
+    """Fill `rows` with each card's s = gain · (1 + k)x / (1 + k|x|) + dark. `slope` is room.
 
-
-@stage
-def settle(response: Response, ink: Array, rows: Array) -> bool:
-    """Fill `rows` with the signal that each card gives in the end. False if any is not finite."""
-    centre, scale, cut, saturation, gain, dark, quanta, rail = response
+    Returns False if any ink is not finite.
+    """
+    centre, scale, cut, k, gain, dark, quanta, rail = response
     real, finite = dark.dtype.type, True
+    for cell in range(len(gain)):
+        slope[cell] = gain[cell] * (1 + k)  # the same for every card
     for card in range(len(ink)):
         for cell in range(len(gain)):
             finite &= abs(ink[card, cell]) < math.inf
             x = within(real((ink[card, cell] - centre[cell]) * scale[cell]), cut)
-            signal = photocell(x, saturation, gain[cell], dark[cell]) * quanta
-            rows[card, cell] = np.rint(within(signal, rail)) if rail < math.inf else signal
+            s = slope[cell] * (x / (real(1) + real(k) * abs(x))) + dark[cell]
+            rows[card, cell] = np.rint(within(s * quanta, rail)) if rail < math.inf else s
     return finite
 
 
