@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from mark1.cards import limits, read_deck, read_decks
+from mark1.cards import read_deck, read_decks
 from mark1.errors import InputError
 from tests.cards.pictures.test_folders import put
 
@@ -75,11 +75,11 @@ def test_a_zip_writes_nothing_outside_its_temporary_folder(tmp_path, monkeypatch
     assert not list(temporary.iterdir())
 
 
-def test_a_zip_past_the_limit_is_refused_from_its_listing(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits.check_bytes, "__defaults__", (10**6,))
-    with zipfile.ZipFile(tmp_path / "deck.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("a/1.png", bytes(10**6 + 1))
-    with pytest.raises(InputError, match="limit of 1 MB"):
+def test_a_zip_past_the_limit_is_refused_from_its_listing(tmp_path):
+    with zipfile.ZipFile(tmp_path / "deck.zip", "w") as archive:
+        archive.writestr("a/1.png", b"")
+        archive.getinfo("a/1.png").file_size = 8_000_000_001
+    with pytest.raises(InputError, match="limit of 8,000 MB"):
         read_deck(tmp_path / "deck.zip")
 
 

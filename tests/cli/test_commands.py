@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from PIL import Image
 
 import mark1
 from tests.decks import SHAPES
+from tests.waiting import wait_for
 
 FEW = ("--set", "cards.count=20", "--set", "cards.test_count=10", "--epochs", 3)
 CIRCLE = next((SHAPES / "circle").iterdir())
@@ -54,10 +54,8 @@ def test_the_command_in_the_report_repeats_the_run(cli):
 def test_ctrl_c_saves_a_run_that_resumes(cli):
     words = ("train", SHAPES, "--epochs", "1000000", "--trace", "trace", "--out", "cut")
     with subprocess.Popen([sys.executable, "-m", "mark1", *words], stderr=subprocess.PIPE) as child:
-        while child.poll() is None and not (
-            Path("trace").exists() and Path("trace").stat().st_size
-        ):
-            time.sleep(0.02)
+        trace = Path("trace")
+        wait_for(lambda: child.poll() is not None or (trace.exists() and trace.stat().st_size))
         child.send_signal(signal.SIGINT)
         assert b"--resume cut" in child.communicate(timeout=120)[1]
     assert child.returncode == 130

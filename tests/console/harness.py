@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 from contextlib import contextmanager
 
 from PIL import Image, ImageDraw
@@ -19,8 +18,8 @@ from mark1.console.orders import obey
 from mark1.console.serving import serve
 from mark1.console.setup import Setup
 from mark1.console.view import view
+from tests.waiting import PATIENCE_S, wait_for
 
-PATIENCE_S = 180
 """Long enough for a cold compile on a busy computer."""
 FEW_CARDS = {"cards.count": 60, "cards.test_count": 40}
 
@@ -119,14 +118,6 @@ def command(folder, *words):
             yield process, process.stdout.readline().strip()
         finally:
             process.kill()
-
-
-def wait_for(condition, complaint=lambda: ""):
-    give_up = time.monotonic() + PATIENCE_S
-    while not (outcome := condition()):
-        assert time.monotonic() < give_up, complaint()
-        time.sleep(0.03)
-    return outcome
 
 
 @contextmanager

@@ -57,8 +57,8 @@ def test_it_runs_until_paused_and_a_reset_gives_a_new_machine(teacher):
     expect(teacher["#clock"]).not_to_have_text("00:00:00")
     teacher.press("Pause")
     paused = teacher.view()["status"]
-    teacher.page.wait_for_timeout(300)
-    assert teacher.view()["status"] == paused
+    teacher.pace("Flat out")  # at which a machine that still ran would be far on by the next look
+    assert not paused["motion"] and teacher.view()["status"]["seconds"] == paused["seconds"]
     teacher.press("Reset")
     teacher.hears(re.compile("knows nothing.* is kept under Machines"))
 

@@ -1,21 +1,29 @@
 """The page in Chromium and in Firefox, used as a class uses it."""
 
+import json
 import random
 import re
-import time
+import shutil
+import tempfile
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
+from mark1.console.store import Store
+from mark1.console.view import view as view_of
+from mark1.errors import InputError
 from mark1.studies.lessons import LESSONS
 from tests.console.harness import (
     SQUARE,
     TRIANGLE,
+    Room,
     box,
     command,
     crossed_square,
     encoded,
+    plan,
     wait_for,
 )
 
@@ -47,8 +55,25 @@ def figures_agree(teacher):
         assert re.findall(r"[+−][\d,]*\d|(?<!bit )\b0", said[1]) == meters
 
 
-def kept(teacher):
-    view = teacher.view()
+def autosaved(folder):
+    """The view that the console would come back with, if it were killed now."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(folder / "runs" / "console", Path(scratch, "console"))
+        # It may have been copied in the middle of a write.
+        with closing(Store(copy)) as store, suppress(InputError):
+            return json.loads(json.dumps(view_of(Room(plan(copy.parent), store))))
+    return None
+
+
+def wait_until_autosaved(folder, condition):
+    def holds():
+        view = autosaved(folder)
+        return view and condition(view)
+
+    wait_for(holds)
+
+
+def work_in(view):
     classes = [(each["name"], each["examples"]) for each in view["classes"]]
     return {part: view[part] for part in ("machine", "machines", "pots", "correction")} | {
         "classes": classes
@@ -167,7 +192,7 @@ def test_a_kill_loses_nothing_and_undo_walks_back_through_all_that_was_done(any_
     teacher, chance = any_tab, random.Random(15)
     few = "--set", "cards.count=20", "--set", "cards.test_count=20"
     with command(tmp_path, *few, "--http-port", 0) as (_, address):
-        states = [kept(teacher.visit(address))]
+        states = [work_in(teacher.visit(address).view())]
 
         def note():
             teacher.wait_until_stopped()
@@ -175,7 +200,7 @@ def test_a_kill_loses_nothing_and_undo_walks_back_through_all_that_was_done(any_
                 teacher.key("Escape", "Escape")
             teacher.key("Escape")
             figures_agree(teacher)
-            if (state := kept(teacher)) != states[-1]:
+            if (state := work_in(teacher.view())) != states[-1]:
                 states.append(state)
 
         sequence = actions(teacher, chance)
@@ -186,32 +211,32 @@ def test_a_kill_loses_nothing_and_undo_walks_back_through_all_that_was_done(any_
             for _ in steps if hasattr(steps, "send") else ():
                 note()
             note()
-        time.sleep(2)
+        wait_until_autosaved(tmp_path, lambda view: work_in(view) == states[-1])
     assert len(states) > 25
     teacher.sees("#busy", "The console does not answer")
 
     with command(tmp_path, *few, "--http-port", urlsplit(address).port):
         teacher.sees("#notice", f"kept {len(states[-1]['machines'])} machines and")
         teacher.press("OK")
-        assert kept(teacher) == states.pop()
+        assert work_in(teacher.view()) == states.pop()
         while teacher.view()["history"]["undo"]:
             teacher.press("Undo")
             figures_agree(teacher)
-            if states and kept(teacher) == states[-1]:
+            if states and work_in(teacher.view()) == states[-1]:
                 states.pop()
         assert states == []
         teacher.page.goto("about:blank")
     teacher.errors[:] = [error for error in teacher.errors if "ws://" not in error]  # while down
 
 
-def test_a_kill_while_it_trains_brings_back_the_machine_of_two_seconds_before(new_tab, tmp_path):
+def test_a_kill_while_it_trains_brings_back_what_was_autosaved_on_the_way(new_tab, tmp_path):
     teacher, few = new_tab(), ("--set", "cards.count=20", "--set", "cards.test_count=5")
     with command(tmp_path, *few, "--http-port", 0) as (_, address):
         teacher.visit(address).pace("×10")
         teacher.press("Run")
-        time.sleep(1)
         seconds = wait_for(lambda: teacher.view()["status"]["seconds"])
-        time.sleep(2)
+        wait_until_autosaved(tmp_path, lambda view: view["status"]["seconds"] >= seconds)
+        assert teacher.view()["status"]["motion"]
         teacher.page.goto("about:blank")
     with command(tmp_path, *few, "--http-port", 0) as (_, address):
         assert teacher.visit(address).view()["status"]["seconds"] >= seconds

@@ -1,7 +1,5 @@
 """The emulated rig's photocells, switches and buttons, in the console."""
 
-import time
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -11,6 +9,7 @@ from mark1.console.rig_controls import follow_controls
 from mark1.console.view import view
 from mark1.rig.senses import Button
 from tests.rig.virtual import virtual_rig
+from tests.waiting import wait_for
 
 ROWS = [(0, 0), (0, 1), (1, 0), (1, 1)]
 
@@ -75,10 +74,7 @@ def test_a_card_laid_on_the_eye_is_seen_and_collected_on_the_page(
     teacher = new_tab().visit(start(preset="eye", port=rig.port))
     expect(teacher["#rig"]).to_have_text("Computer teaches")
     rig.lay(cover := np.tri(4).ravel())
-    for _ in range(300):
-        if teacher.view()["card"]["cells"] == cover.tolist():
-            break
-        time.sleep(0.1)
+    wait_for(lambda: teacher.view()["card"]["cells"] == cover.tolist())
     assert teacher.view()["rig"]["cover"] == pytest.approx(cover, abs=0.11)
     teacher.open_tab("Our classes")
     teacher[".add"].first.click()

@@ -18,6 +18,7 @@ import mark1
 from mark1 import output_folders
 from mark1.runs import checkpoints, folder
 from tests.decks import SHAPES, noisy_deck
+from tests.waiting import wait_for
 
 ENDLESS = ("train", SHAPES, "--epochs=100000000", "--out=cut")
 HASTY = """
@@ -33,16 +34,14 @@ def start(*words, on_hangup=signal.SIG_DFL, **options):
     # Not inherited, since the tests themselves may run under nohup.
     options["preexec_fn"] = lambda: signal.signal(signal.SIGHUP, on_hangup)
     child = subprocess.Popen([sys.executable, "-c", HASTY, *words], **options)
-    while child.poll() is None and not Path("cut").exists():
-        time.sleep(0.02)
+    wait_for(lambda: child.poll() is not None or Path("cut").exists())
     return child
 
 
 def wait_for_more_epochs(child):
     """Returns early if the command ends."""
     first = epochs_saved()
-    while child.poll() is None and epochs_saved() < first + 3:
-        time.sleep(0.02)
+    wait_for(lambda: child.poll() is not None or epochs_saved() >= first + 3)
 
 
 def epochs_saved():

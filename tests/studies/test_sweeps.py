@@ -4,7 +4,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +15,10 @@ import mark1
 from mark1.runs.holding_out import hold_out
 from mark1.studies.sweeps import trials
 from mark1.studies.sweeps.format_1 import as_in_format_1
+from mark1.studies.sweeps.ledger import Ledger
 from mark1.studies.sweeps.sweep import Sweep
 from tests.decks import SHAPES, noisy_deck
+from tests.waiting import wait_for
 
 GRID = {"vary": {"pots.levels": [3, 255], "rule": ["classic", "margin"]}, "after": ["0", "1y"]}
 
@@ -68,8 +69,7 @@ def test_a_sweep_that_was_killed_goes_on_where_it_stopped(tmp_path, no_page):
     words = ("sweep", SHAPES, "--seeds=300", "--jobs=1", "--out", tmp_path / "cut")
     ledger = tmp_path / "cut" / "finished.jsonl"
     with subprocess.Popen([sys.executable, "-m", "mark1", *words]) as child:
-        while child.poll() is None and not (ledger.exists() and ledger.stat().st_size):
-            time.sleep(0.01)
+        wait_for(lambda: child.poll() is not None or (ledger.exists() and ledger.stat().st_size))
         child.kill()
     with ledger.open("a") as file:
         file.write('\n["a line cut sho')
@@ -121,17 +121,12 @@ def test_no_worker_outlives_its_sweep(tmp_path, ending):
     words = ("sweep", SHAPES, "--seeds=100000", "--jobs=2", "--out", tmp_path / "cut")
     ledger = tmp_path / "cut" / "finished.jsonl"
     with subprocess.Popen([sys.executable, "-m", "mark1", *words]) as child:
-        while child.poll() is None and not (ledger.exists() and ledger.stat().st_size):
-            time.sleep(0.01)
+        wait_for(lambda: child.poll() is not None or (ledger.exists() and ledger.stat().st_size))
         workers = psutil.Process(child.pid).children(recursive=True)
         child.send_signal(ending)
     assert child.returncode == (130 if ending == signal.SIGTERM else -9)
-    left = psutil.wait_procs(workers, timeout=1)[1]
-    for _ in range(300):
-        if not (left := [each for each in left if is_running(each)]):
-            break
-        time.sleep(0.1)
-    assert workers and not left
+    assert workers
+    wait_for(lambda: not any(map(is_running, workers)))
 
 
 def is_running(process):
@@ -142,16 +137,22 @@ def is_running(process):
 
 
 def test_runs_that_a_spare_process_does_are_those_of_this_one(tmp_path, no_page, monkeypatch):
-    def slowly(self, batch):
-        time.sleep(0.2)
-        here.append(batch)
+    def counted(self, batch):
+        done_here.extend(batch)
         return do(self, batch)
 
-    deck, here, do = noisy_deck(cards=300, cells=64), [], trials.Workload.do
-    one = mark1.sweep(deck, **GRID, seeds=50, jobs=1, out=tmp_path / "one").rows
-    monkeypatch.setattr(trials.Workload, "do", slowly)
-    assert mark1.sweep(deck, **GRID, seeds=50, jobs=2, out=tmp_path / "two").rows == one
-    assert len(here) < len(one)
+    def stop_once_another_has_helped(done, total):
+        if done > len(done_here) + 10:
+            raise KeyboardInterrupt
+
+    deck, done_here, do = noisy_deck(cards=300, cells=64), [], trials.Workload.do
+    monkeypatch.setattr(trials.Workload, "do", counted)
+    endless = {"seeds": 100_000, "on_progress": stop_once_another_has_helped}
+    with pytest.raises(KeyboardInterrupt):
+        mark1.sweep(deck, after=["1y"], jobs=2, out=tmp_path / "two", **endless)
+    shared = {row["seed"]: row for row in Ledger(tmp_path / "two").rows.values()}
+    one = mark1.sweep(deck, after=["1y"], seeds=max(shared) + 1, jobs=1, out=tmp_path / "one")
+    assert shared == {seed: one.rows[seed] for seed in shared}
 
 
 def test_drift_shows_in_runs_that_are_shorter_than_a_tick(tmp_path, no_page):

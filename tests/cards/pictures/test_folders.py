@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mark1.cards import CardSettings, Deck, OpticsSettings, limits, read_deck, render_card
+from mark1.cards import CardSettings, Deck, OpticsSettings, read_deck, render_card
 from mark1.errors import InputError
 
 
@@ -104,10 +104,12 @@ def test_a_fingerprint_follows_the_cards_and_not_their_place(tmp_path):
     assert read_deck(there).fingerprint() != deck.fingerprint()
 
 
-def test_too_many_pictures_are_refused_before_any_is_opened(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits.check_size, "__defaults__", (1, 2))
+def test_too_many_pictures_are_refused_before_any_is_opened(tmp_path):
+    """A thousand empty files, and five hundred links to their folder."""
     (tmp_path / "a").mkdir()
-    for number in range(3):
+    for number in range(1000):
         (tmp_path / "a" / f"{number}.png").touch()
-    with pytest.raises(InputError, match="limit of 2 cards"):
+    for number in range(500):
+        (tmp_path / f"link {number}").symlink_to(tmp_path / "a")
+    with pytest.raises(InputError, match="limit of 500,000 cards"):
         read_deck(tmp_path)

@@ -84,16 +84,21 @@ def test_the_teacher_can_pause_every_machine_and_let_them_go_on(lesson, teacher)
     alone.do("pace", pace="10")
     alone.do("run")
     teacher.do("pause_class", paused=True)
-    seconds = []
-    for page in (together, alone, alone, alone):
-        time.sleep(0.2)
-        with pytest.raises(Refused, match="paused"):
-            page.show(SQUARE)
-        seconds.append(alone.view["status"]["seconds"])
-    assert seconds[2] == seconds[3]
+
+    def pupils_clock_once_the_teachers_is_at(seconds):
+        teacher.until(lambda view: view["status"]["seconds"] > seconds)
+        for page in (together, alone):
+            with pytest.raises(Refused, match="paused"):
+                page.show(SQUARE)
+        return alone.view["status"]["seconds"]
+
+    teacher.do("pace", pace="10")
+    teacher.do("run")
+    stopped_at = pupils_clock_once_the_teachers_is_at(4)
+    assert pupils_clock_once_the_teachers_is_at(9) == stopped_at
     assert alone.view["paused"] and together.view["paused"]
     teacher.do("pause_class", paused=False)
-    alone.until(lambda view: view["status"]["seconds"] > seconds[3] and not view["paused"])
+    alone.until(lambda view: view["status"]["seconds"] > stopped_at and not view["paused"])
 
 
 def test_a_pupil_opens_the_lessons_with_the_values_that_they_offer(lesson):

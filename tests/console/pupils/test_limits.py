@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import itertools
 import re
 import socket
 import threading
@@ -15,6 +16,7 @@ import pytest
 from PIL import Image
 from websockets.exceptions import ConnectionClosed
 
+from mark1.console import session
 from mark1.console.pupils import alone, device, gate, limits
 from mark1.console.pupils.limits import Allowance, Rate
 from mark1.console.pupils.processor_time import listen_to_numba, own_time_s
@@ -168,15 +170,16 @@ def test_a_flood_of_pings_is_cut_off_and_nobody_else_is(lesson):
     assert other.send_card(SQUARE, "square")
 
 
-def test_in_a_large_class_a_device_has_an_equal_part_of_one_core(lesson, monkeypatch):
-    made = []
-    monkeypatch.setattr(device, "Allowance", lambda rate: made.append(Allowance(rate)) or made[-1])
-    for _ in range(20):
-        lesson.pupil().together()
+def test_each_of_four_devices_has_at_most_a_quarter_of_a_core(lesson, monkeypatch):
+    monkeypatch.setattr(device, "PROCESSOR_S", Rate(each_second=1, at_once=0))
+    pages = [lesson.pupil().together() for _ in range(4)]
     lesson.teacher.tray()
-    processor = next(each for each in made if each.rate == limits.PROCESSOR_S)
-    processor.spend(limits.PROCESSOR_S.at_once + 100)
-    assert processor.wait_s() == pytest.approx(100 * 20, rel=0.01)
+    processor_clock = itertools.count(step=0.1)  # by which every order takes a tenth of a second
+    monkeypatch.setattr(device, "own_time_s", lambda: next(processor_clock))
+    began_s = time.monotonic()
+    for _ in range(3):
+        pages[0].show(SQUARE)
+    assert time.monotonic() - began_s > 0.75  # The first two are each followed by 0.4 s of rest.
 
 
 def test_an_order_that_takes_long_holds_up_no_other_device(lesson, teacher, monkeypatch):
@@ -208,26 +211,45 @@ def test_requests_past_the_allowance_wait(start_class, monkeypatch):
     assert waits == [0, 0, 0, 1, 2]
 
 
-def test_training_rests_so_as_to_keep_to_its_share(lesson, monkeypatch):
-    rests, sleep = [], asyncio.sleep
+def test_the_pupils_training_takes_at_most_a_quarter_of_the_time(lesson, monkeypatch):
+    turns = []
 
-    async def costly_turn(self):
-        return 0.0101
+    async def turn_of_a_twentieth_of_a_second(self):
+        began_s = time.monotonic()
+        await asyncio.sleep(0.05)
+        turns.append((began_s, time.monotonic()))
+        return turns[-1][1] - began_s
 
-    monkeypatch.setattr(device.Device, "train", costly_turn)
-    monkeypatch.setattr(asyncio, "sleep", lambda seconds: rests.append(seconds) or sleep(seconds))
-    lesson.pupil().alone()
-    wait_for(lambda: pytest.approx(3 * 0.0101) in rests)
+    monkeypatch.setattr(device.Device, "train", turn_of_a_twentieth_of_a_second)
+    lesson.pupil().together()
+    lesson.pupil().together()
+    wait_for(lambda: len(turns) > 4)
+    training_s = sum(end - start for start, end in turns[:4])
+    assert training_s <= (turns[4][0] - turns[0][0]) / 4
 
 
-def test_the_manual_states_the_limits_that_hold():
+def test_each_row_of_the_manuals_table_states_its_own_limits():
     manual = (Path(__file__).parents[3] / "docs" / "class.md").read_text(encoding="utf-8")
-    table = manual.partition("## Limits")[2].partition("\n## ")[0].replace(",", "")
-    stated = set(map(float, re.findall(r"\d+", table)))
-    figures = [value for name, value in vars(limits).items() if name.startswith("MOST_")]
-    figures.remove(limits.MOST_CONNECTIONS)
-    figures += [limits.MOST_CONNECTIONS * limits.MOST_DEVICES_AT_AN_ADDRESS, limits.LONGEST_SIDE]
-    figures += [*limits.MESSAGES, *limits.REQUESTS, *limits.GUESSES, limits.LARGEST_PICTURE / 1000]
-    figures += [100 * limits.TRAINING_SHARE, 100 * limits.PROCESSOR_S.each_second]
-    figures += [100 * limits.READING_S.each_second]
-    assert set(figures) <= stated
+    table = manual.partition("## Limits")[2].partition("\n## ")[0]
+    stated = {
+        what: [float(figure) for figure in re.findall(r"\d+", limit.replace(",", ""))]
+        for what, limit in re.findall(r"^\| (.+) \| (.*\d.*) \|$", table, re.MULTILINE)
+    }
+    at_an_address, processor = limits.MOST_DEVICES_AT_AN_ADDRESS, limits.PROCESSOR_S
+    del stated["messages from a device"][2:]  # It goes on to say how many a drawing sends.
+    assert stated == {
+        "devices": [limits.MOST_DEVICES, limits.MOST_PAGES],
+        "from one network address": [at_an_address, at_an_address * limits.MOST_CONNECTIONS],
+        "a picture, as the page sends it": [limits.LARGEST_PICTURE / 1000, limits.LONGEST_SIDE],
+        "messages from a device": list(limits.MESSAGES),
+        "requests for the page's files": list(limits.REQUESTS),
+        "wrong links from an address": list(limits.GUESSES),
+        "cards": [limits.MOST_WAITING, session.MOST_EXAMPLES],
+        "a pupil's own work": [limits.MOST_EXAMPLES, limits.MOST_MACHINES, limits.MOST_STEPS],
+        "the processor": [
+            processor.at_once,
+            100 * processor.each_second,
+            100 * limits.TRAINING_SHARE,
+        ],
+        "reading a device's messages": [100 * limits.READING_S.each_second],
+    }

@@ -1,45 +1,112 @@
-"""What a long lesson leaves in memory, and what the machines of a class share."""
+"""What a long lesson leaves in memory and on disk, and what the machines of a class share."""
 
 import gc
+import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
-from mark1.cards import CardSettings, OpticsSettings
-from mark1.console.classroom import Classroom
-from mark1.console.decks import rendered_deck
+import numpy as np
+import pytest
+
+from mark1.cards import CardSettings, OpticsSettings, render_deck
 from mark1.console.examples import Picture
-from mark1.console.orders import obey
 from mark1.console.pupils.pictures import small_picture
 from mark1.console.store import Store
-from tests.console.harness import box, plan, png
+from tests.console.harness import Room, box, plan, png
+from tests.waiting import wait_for
+
+UNPACKED_BYTES = 2 * 60 * 60
+"""The least that a card takes in use: its scene and its ink, each 60 pixels a side."""
 
 
-def sent_cards(count):
-    pictures = (small_picture(png(box(0.3 + n / 200, 0.5)), "a") for n in range(count))
-    return [(Picture(each.key, each.content), 0) for each in pictures]
+@pytest.fixture
+def bytes_in_use():
+    def bytes_in_use():
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    yield bytes_in_use
+    tracemalloc.stop()
 
 
-def test_machines_that_ask_for_a_deck_at_once_share_it_and_its_framing():
-    def framed(_):
-        deck = rendered_deck.__wrapped__(CardSettings(count=50), 987)
-        return deck, deck.ink(OpticsSettings(), (20, 20))
+@pytest.fixture
+def open_room(runs, stack):
+    def open_room(name="console", **options):
+        return Room(plan(runs, **options), stack.enter_context(closing(Store(runs / name))))
 
-    with ThreadPoolExecutor(8) as pupils:
-        decks, inks = zip(*pupils.map(framed, range(8)), strict=True)
-    assert len(set(map(id, decks))) == len(set(map(id, inks))) == 1
+    return open_room
 
 
-def test_a_machine_that_is_put_aside_costs_later_steps_nothing_and_holds_no_ink(runs):
-    room, cards = Classroom(plan(runs), store := Store(runs / "console")), sent_cards(40)
+def let_in(room, count):
+    """Cards as they come from the tray: packed."""
+    pictures = [small_picture(png(box(0.3 + n / 500, 0.5)), "a") for n in range(count)]
+    cards = [(Picture(each.key, each.content), 0) for each in pictures]
     room.change("letting cards in", lambda: room.workspace.add_cards(cards))
-    ink = weakref.ref(cards[0][0].ink)
-    obey(room, "step", {"by": "card"})
-    assert ink()
-    obey(room, "reset", {})
-    obey(room, "rename_machine", {"to": "Another"})
-    gc.collect()
-    assert not ink()
-    files = room.files()
-    assert len(room.history.present.listing.content) < 200
-    assert all(files[picture.key] == picture.content for picture, _ in cards)
-    store.close()
+
+
+def test_four_machines_that_open_at_once_take_under_twice_the_memory_of_one(
+    open_room, bytes_in_use
+):
+    def opened(name, seed):
+        room = open_room(name, settings={"cards.count": 100, "cards.test_count": 5}, seed=seed)
+        room.do("step", by="card")
+        return room
+
+    opened("to load the engine", seed=985)
+    tracemalloc.start()
+    rooms = [opened("alone", seed=986)]
+    one = bytes_in_use()
+    with ThreadPoolExecutor(4) as pupils:
+        rooms += pupils.map(lambda name: opened(name, seed=987), "abcd")
+    assert bytes_in_use() - one < 2 * one
+
+
+def test_threads_that_ask_for_a_decks_ink_at_once_get_one_array():
+    deck = render_deck(CardSettings(count=50), 0)
+    with ThreadPoolExecutor(8) as pupils:
+        inks = list(pupils.map(lambda _: deck.ink(OpticsSettings(), (20, 20)), range(8)))
+    assert all(np.shares_memory(ink, inks[0]) for ink in inks)
+
+
+def test_a_machine_that_is_put_aside_gives_back_the_memory_of_its_cards(open_room, bytes_in_use):
+    def left_after_reset(room, cards):
+        room.do("step", by="card")
+        tracemalloc.start()
+        before = bytes_in_use()
+        let_in(room, cards)
+        room.do("step", by="card")
+        room.do("reset")
+        return bytes_in_use() - before
+
+    few, many = open_room("few"), open_room("many")
+    assert left_after_reset(many, 101) - left_after_reset(few, 1) < 100 * UNPACKED_BYTES
+
+
+def test_later_steps_of_undo_do_not_write_the_cards_of_a_machine_again(open_room):
+    def growth_in_twenty_steps(room):
+        room.do("step", by="card")
+        room.do("reset")
+        before = sum(map(len, room.store.read().values()))
+        for number in range(20):
+            room.do("rename_machine", to=f"Machine {number}")
+        return sum(map(len, room.store.read().values())) - before
+
+    without, with_cards = open_room("without"), open_room("with")
+    let_in(with_cards, 100)
+    assert growth_in_twenty_steps(with_cards) < 1.1 * growth_in_twenty_steps(without)
+
+
+def test_a_class_frees_what_is_dropped_in_a_cycle_even_if_python_would_not_look(lesson):
+    class Dropped:
+        pass
+
+    dropped = Dropped()
+    dropped.itself = dropped
+    watched = weakref.ref(dropped)
+    gc.disable()
+    try:
+        del dropped
+        wait_for(lambda: watched() is None)
+    finally:
+        gc.enable()
