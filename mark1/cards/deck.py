@@ -21,7 +21,7 @@ _framing = threading.Lock()
 """Threads that share a deck frame it once."""
 
 
-class Trained(Protocol):
+class DeckForm(Protocol):
     """What a later deck has to match: a run's `input_spec`, or the deck that it is trained on."""
 
     @property

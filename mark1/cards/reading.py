@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from mark1.array import Array
-from mark1.cards.deck import Deck, Trained
+from mark1.cards.deck import Deck, DeckForm
 from mark1.cards.layouts import TABLES, find_parts, unpacked
 from mark1.cards.pictures.folders import read_folder
 from mark1.cards.pictures.opening import is_picture
@@ -30,7 +30,7 @@ def is_table(path: Location) -> bool:
 
 
 def read_deck(
-    path: Location, label: str | None = None, *, like: Trained | None = None, test: bool = False
+    path: Location, label: str | None = None, *, like: DeckForm | None = None, test: bool = False
 ) -> Deck:
     """Read a folder with one folder of pictures per class, a table, an .npz, or a .zip of one.
 
@@ -43,7 +43,7 @@ def read_deck(
         return source.deck(parts.test if test and parts.test else parts.cards, label, like)
 
 
-def as_deck(cards: object, label: str | None, like: Trained | None, *, test: bool = False) -> Deck:
+def as_deck(cards: object, label: str | None, like: DeckForm | None, *, test: bool = False) -> Deck:
     """A deck as it is, or the one that `read_deck` finds at a path."""
     if not isinstance(cards, Deck | str | os.PathLike):
         raise InputError("Give the cards as a path or a deck. For arrays: Deck.from_arrays(X, y).")
@@ -51,7 +51,7 @@ def as_deck(cards: object, label: str | None, like: Trained | None, *, test: boo
 
 
 def read_decks(
-    path: Location, label: str | None = None, *, like: Trained | None = None
+    path: Location, label: str | None = None, *, like: DeckForm | None = None
 ) -> tuple[Deck, Deck | None]:
     """The cards to train on and, if the folder keeps some apart, the cards to test on."""
     with _opened(path) as source:
@@ -61,7 +61,7 @@ def read_decks(
         return deck, test
 
 
-def read_rows(path: Location, like: Trained, label: str | None = None) -> Array:
+def read_rows(path: Location, like: DeckForm, label: str | None = None) -> Array:
     """The rows of a table or an .npz, for a run to classify. A missing cell is NaN."""
     with _opened(path) as source:
         file = source.parts.cards
@@ -79,7 +79,7 @@ class _Source:
     def __init__(self, path: Path, root: Path, shown: Callable[[str], str]) -> None:
         self.path, self.parts, self._shown = path, find_parts(root), shown
 
-    def deck(self, part: Path, label: str | None, like: Trained | None) -> Deck:
+    def deck(self, part: Path, label: str | None, like: DeckForm | None) -> Deck:
         if part.is_dir():
             deck, remarks = read_folder(part, like.labels if like else ())
             if label is not None:

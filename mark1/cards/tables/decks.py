@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mark1.array import Array
-from mark1.cards.deck import Deck, Trained
+from mark1.cards.deck import Deck, DeckForm
 from mark1.cards.pictures.folders import find_pictures, read_pictures
 from mark1.cards.tables.columns import Column, Table
 from mark1.cards.tables.inputs import (
@@ -28,7 +28,7 @@ from mark1.errors import InputError
 from mark1.text import counted, some
 
 
-def read_table(path: Path, name: str | None, like: Trained | None) -> tuple[Deck, list[str]]:
+def read_table(path: Path, name: str | None, like: DeckForm | None) -> tuple[Deck, list[str]]:
     """The deck in a table whose labels are in the column `name`, and lines on how it was read."""
     table, label = _open(path, name, like)
     if name and not label:
@@ -66,14 +66,14 @@ def read_table(path: Path, name: str | None, like: Trained | None) -> tuple[Deck
     return deck, [*_label_lines(label), *_input_lines(inputs), *_listed(left_out), *dropped]
 
 
-def read_table_rows(path: Path, name: str | None, like: Trained) -> tuple[Array, list[str]]:
+def read_table_rows(path: Path, name: str | None, like: DeckForm) -> tuple[Array, list[str]]:
     """The inputs in a table that need not have labels, with NaN where a cell is missing."""
     table, label = _open(path, name, like)
     inputs = match_inputs(table, like, label)
     return read_inputs(table, inputs), _input_lines(inputs) + _listed(_unused(table, inputs))
 
 
-def _open(path: Path, name: str | None, like: Trained | None) -> tuple[Table, Column | None]:
+def _open(path: Path, name: str | None, like: DeckForm | None) -> tuple[Table, Column | None]:
     """The table, and its column `name`."""
     known = sources((like and like.columns) or ())
     words = [word for each in (*known.values(), like.labels if like else ()) for word in each]

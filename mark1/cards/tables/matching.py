@@ -2,7 +2,7 @@
 
 import re
 
-from mark1.cards.deck import Trained
+from mark1.cards.deck import DeckForm
 from mark1.cards.tables.columns import Column, Table
 from mark1.cards.tables.inputs import Inputs, sources
 from mark1.cards.tables.labels import has_only
@@ -11,7 +11,7 @@ from mark1.errors import InputError
 from mark1.text import counted, some
 
 
-def match_label(table: Table, like: Trained) -> Column:
+def match_label(table: Table, like: DeckForm) -> Column:
     """The column that has the run's labels, which a few rows are enough to tell."""
     inputs = set(_by_name(table, like))
     others = [column for column in table.columns if column not in inputs]
@@ -23,7 +23,7 @@ def match_label(table: Table, like: Trained) -> Column:
     return fitting[0] if len(fitting) == 1 else likely_label(table, others)
 
 
-def match_inputs(table: Table, like: Trained, label: Column | None) -> Inputs:
+def match_inputs(table: Table, like: DeckForm, label: Column | None) -> Inputs:
     """The run's inputs by name, or else the columns that are left, in their order."""
     known = sources(like.columns or (), table.sheet.header or ())
     words = list(known.values()) or [[]] * like.features
@@ -45,7 +45,7 @@ def match_inputs(table: Table, like: Trained, label: Column | None) -> Inputs:
     return dict(zip(columns, words, strict=True))
 
 
-def _by_name(table: Table, like: Trained) -> list[Column]:
+def _by_name(table: Table, like: DeckForm) -> list[Column]:
     """The run's inputs, if their names tell. One that had no heading is named as `column 3`."""
     sheet, names = table.sheet, list(sources(like.columns or (), table.sheet.header or ()))
     named = {column.name: column.index for column in table.all}
