@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mark1.cards import Deck, read_decks, render_deck
-from mark1.cards.deck import Trained
+from mark1.cards.deck import DeckForm
 from mark1.cards.reading import Location, as_deck
 from mark1.config import Config, as_typed, configure, shorthands
 from mark1.errors import InputError
@@ -110,7 +110,7 @@ def get_decks(
     data: Cards,
     test: TestCards,
     label: str | None = None,
-    like: Trained | None = None,
+    like: DeckForm | None = None,
 ) -> tuple[Deck, Deck | None]:
     """The decks to train and test on. Without `data` both are rendered."""
     if test is None and isinstance(data, str | os.PathLike):
