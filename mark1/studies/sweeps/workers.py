@@ -82,7 +82,7 @@ def _unpack(folder: Path, arrays: int) -> Workload:
 def _on_cores(
     work: Workload, pool: Executor, spare: int, parcel: _Parcel, trials: Sequence[Trial]
 ) -> Iterator[Finished]:
-    """This process works too, and never waits for another to start. So none slows a study."""
+    """This process works too, and never waits for another to start."""
     waiting, left = deque(trials), len(trials)
     results: SimpleQueue[Finished | Exception] = SimpleQueue()
 
