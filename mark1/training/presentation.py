@@ -13,8 +13,9 @@ from mark1.training.own_rules import as_asked
 from mark1.training.rules import Correct
 from mark1.training.trainer import Trainer, name_class, score, take_step
 
-EXPOSED, SUMMED, DECIDED, NAMED, STARTING, STOPPED, DONE = range(7)
-"""The phases of a card, in order. Only a correction has the motors' STARTING and STOPPED."""
+EXPOSED, SUMMED, DECIDED, NAMED, STARTING, STOPPED, BETWEEN, DONE = range(8)
+"""The phases of a card, in order. Only a correction has the motors' STARTING and STOPPED. The loop
+is then BETWEEN two cards, or DONE."""
 
 Pause = tuple[int, int, int]
 """A phase, the microseconds since the loop began, and a class: the answer when DECIDED, the one
@@ -67,10 +68,10 @@ def present_by(rule: Correct, watched: bool) -> Callable[..., Iterator[Pause]]:
                 if watched:
                     yield STOPPED, elapsed_us, label
             trainer.tally[0]["place"] += 1
-            if elapsed_us >= for_us or place == len(order) - 1:
+            if elapsed_us >= for_us:
                 break
-            if watched or asking:
-                yield DONE, elapsed_us, label
+            if (watched or asking) and place + 1 < len(order):
+                yield BETWEEN, elapsed_us, label
         yield DONE, elapsed_us, label
 
     present.__name__ += f"_{rule.__name__}_{watched}"  # each has a file of its own in numba's cache

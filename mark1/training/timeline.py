@@ -167,7 +167,7 @@ class Timeline:
             circuit, trainer, order, labels, self._stack, exposure_us, for_us
         ):
             now = machine.clock_us = began_us + elapsed_us
-            if phase == presentation.DONE:
+            if phase == presentation.BETWEEN:
                 if stepping or self.stop.is_set() or self._env.is_due(now):
                     return
                 shown += 1

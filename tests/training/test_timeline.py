@@ -153,6 +153,18 @@ def test_a_step_goes_no_further_than_one_phase_of_a_card():
     assert np.array_equal(run.weights, mark1.train(deck, epochs=1).weights)
 
 
+@pytest.mark.parametrize("listeners", [[], [lambda event: None]], ids=["unwatched", "watched"])
+def test_no_checkpoint_falls_between_the_last_card_of_an_epoch_and_its_end(listeners):
+    deck, places = noisy_deck(cards=10), set()
+    run = mark1.Run.start(deck, mark1.configure())
+
+    def note():
+        places.add(int(run.state.tally["place"]))
+
+    timeline(run, mount(run, deck), epochs=2, listeners=listeners, between_cards=note).run()
+    assert places == (set(range(10)) if listeners else {0})
+
+
 def test_a_listeners_error_is_not_swallowed():
     with pytest.raises(ZeroDivisionError):
         mark1.train(noisy_deck(), listeners=[lambda event: 1 / 0])
