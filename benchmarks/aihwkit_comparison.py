@@ -63,6 +63,26 @@ def compare_responses(python: str) -> None:
         )
 
 
+def compare_drift(python: str) -> None:
+    """The same exponents on both sides. Ours drift card by card in training, and then stand."""
+    print("| power | spread | share kept after a year | largest gap in training | after a year |")
+    print("|---|---|---|---|---|")
+    start, onset_s, year_s = np.linspace(1, 127, DEVICES), 20, 365 * 86400
+    deck = mark1.Deck.from_arrays(np.zeros((2, DEVICES - 1)), [0, 1])
+    for power, spread in (0.01, 0), (0.05, 0.3), (0.1, 0.5):
+        drift = {"power": power, "power_spread": spread, "onset_s": onset_s}
+        run = mark1.Run.start(deck, mark1.configure("ideal", settings={"drift": drift}))
+        run.weights = [start]
+        run.train(deck, epochs=2000, rule=lambda sums, targets: 0 * targets)
+        ours = [run, run.changed({}, after=year_s)]
+        powers = run.machine.drift.ageing.powers[0, :DEVICES].tolist()
+        times = [each.figures()["machine_seconds"] for each in ours]
+        theirs = in_aihwkit(python, [("drift", start.tolist(), powers, onset_s, t) for t in times])
+        gaps = np.abs(np.vstack([each.weights for each in ours]) / theirs - 1).max(axis=1)
+        kept = np.mean(ours[1].weights / start)
+        print(f"| {power} | {spread} | {kept:.3f} | {gaps[0]:.0e} | {gaps[1]:.0e} |", flush=True)
+
+
 def compare_training(python: str) -> None:
     """Accuracy is the mean of the later epochs, since it leaps about under the classic rule."""
     print("| part | accuracy | aihwkit's | gap | time for a card | × its tile | × its layer |")
@@ -102,6 +122,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python", help="an interpreter that has aihwkit")
     python = parser.parse_args().python
+    compare_drift(python)
+    print()
     compare_responses(python)
     print()
     compare_training(python)

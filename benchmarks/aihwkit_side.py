@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from aihwkit.inference import PCMLikeNoiseModel
 from aihwkit.nn import AnalogLinear
 from aihwkit.optim import AnalogSGD
 from aihwkit.simulator.configs import PiecewiseStepDevice, SingleRPUConfig
@@ -62,6 +63,13 @@ def respond(part: dict[str, Any], pulses: list[float], devices: int) -> list[lis
         tile.update(torch.ones(1, 1), torch.full((1, devices), -pulse), False)
         paths.append((tile.get_weights()[:, 0] * LIMIT).tolist())
     return paths
+
+
+def drift(weights: list[float], powers: list[float], onset_s: float, seconds: float) -> list[float]:
+    """The weights after a time, by its model of phase-change memory, without its read noise."""
+    model = PCMLikeNoiseModel(t_0=onset_s, read_noise_scale=0.0)
+    exact = [torch.tensor(each, dtype=torch.float64) for each in (weights, powers)]
+    return model.apply_drift_noise_to_conductance(*exact, seconds).tolist()
 
 
 def train(

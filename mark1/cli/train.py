@@ -118,7 +118,7 @@ def _say_results(run: "Run", place: Path) -> None:
         whose = "The board's" if run.history.measured else "Its"
         say(f"\n{whose} answers on the {breakdown.cards} cards:")
         say_confusion(run.labels, breakdown.confusion, breakdown.unanswered)
-    say(f"\n{wording.end_stops(run)}")
+    say(f"\n{wording.motors(run)}\n{wording.end_stops(run)}")
     for name, file in ("What the pots learned:", "pots.png"), ("The report:", "report.html"):
         if (place / file).exists():
             say(f"{name:23}{place / file}")

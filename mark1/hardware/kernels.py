@@ -17,6 +17,8 @@ _LINE_BYTES, _LINE_NUMBERS = 64, 16
 _LARGE_DECK_BYTES, _STACK_BYTES = 24_000_000, 100_000
 _SHORT, _TERMS = 0.25, 8
 """Up to this z, so many terms of a series give (exp(z) - 1) / z to ten figures."""
+_NEAR_ONE = 0.07
+"""So near to 1, the series of `lower_near_one` are good to fifteen figures."""
 
 
 def padded(count: int) -> int:
@@ -147,3 +149,27 @@ def _piece(place: Any, limit: Any, count: Any) -> Any:
     real = type(count)
     half = count / real(2)
     return np.floor(min(max(place * (half / limit) + half, real(0)), count - real(1)))
+
+
+@stage
+def lower_near_one(ratios: Array, powers: Array) -> bool:
+    """`ratios **= -powers`, by the series of the logarithm and the exponential.
+
+    Unless all the results are near 1, it does nothing and returns False. Gain: GAIN×, with a
+    power law.
+    """
+    far = 0
+    for place in range(len(ratios)):
+        far += (ratios[place] - 1) * max(1.0, powers[place]) > _NEAR_ONE
+    if far:
+        return False
+    for place in range(len(ratios)):
+        u = (ratios[place] - 1) / (ratios[place] + 1)
+        series = 0.0
+        for term in range(9, 0, -2):
+            series = series * (u * u) + 2 / term
+        exponent, series = -powers[place] * u * series, 1.0
+        for term in range(_TERMS, 0, -1):
+            series = 1 + series * (exponent * (1 / term))
+        ratios[place] = series
+    return True

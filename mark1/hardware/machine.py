@@ -12,7 +12,7 @@ from mark1.compiled import compiled
 from mark1.errors import InputError
 from mark1.hardware.chance import bits, copy_of, noise_bank
 from mark1.hardware.circuit import Circuit, expose_deck
-from mark1.hardware.drift import Ageing, DriftSettings, drift
+from mark1.hardware.drift import Drift, DriftSettings, build_drift, count_steps, drift, notice_moves
 from mark1.hardware.kernels import aligned, aligned_copy, padded
 from mark1.hardware.plugboard import PlugboardSettings, build_plugboard
 from mark1.hardware.pots import Pots, PotSettings, build_pots, place, set_by_hand, turn
@@ -73,7 +73,7 @@ class Machine:
         """How much of the drift that is owed is left out of answers."""
         self._drift_chance = np.random.Generator(bits(seed, "drift"))
         set_by_hand(self.pots, self.pots.shafts)
-        self._ageing = Ageing(settings.drift, self.pots, seed) if settings.drift.power else None
+        self.drift = build_drift(settings.drift, self.pots, seed)
 
     @property
     def weights(self) -> Array:
@@ -95,6 +95,11 @@ class Machine:
     def stuck(self) -> Array:
         return self.pots.speeds[:, : self.size[1]] == 0
 
+    @property
+    def wear(self) -> Array:
+        """The steps that each motor has moved its shaft. NaN if they were not all counted."""
+        return _read_only(self.pots.wear[:, : self.size[1]].copy())
+
     def rescale(self, scaling: Scaling) -> None:
         """Fit a table's numbers to the photocells in another way from now on."""
         settings = self.settings.retina
@@ -112,17 +117,15 @@ class Machine:
         patterns[:, : self.size[1]] = np.clip(
             self._per_pot(travel, "travel"), -_FARTHEST, _FARTHEST
         )
-        motor_us = 0
-        for unit in np.flatnonzero(patterns.any(axis=1)):
-            drive = np.zeros(len(patterns))
-            drive[unit] = 1
-            motor_us = max(motor_us, compiled(turn)(self.pots, patterns[unit], drive))
+        motor_us = compiled(turn)(self.pots, patterns, np.where(patterns.any(axis=1), 1.0, 0))
         self._notice_moves()
         return motor_us
 
     def _notice_moves(self) -> None:
-        if self._ageing:
-            self._ageing.notice_moves(self.pots, self.clock_us)
+        if self.drift.ageing:
+            notice = compiled(notice_moves, numbers=self.pots.shafts.size)
+            for unit in range(self.size[0]):
+                notice(self.drift.ageing, self.pots.shafts, unit, float(self.clock_us))
 
     def _per_pot(self, values: Any, name: str) -> Array:
         numbers = np.asarray(values, np.float64)
@@ -138,34 +141,53 @@ class Machine:
 
     def catch_up(self) -> float:
         """Apply the drift that is owed since the last time, and return its length in seconds."""
+        seconds = self.count_as_drifted()
+        if seconds:
+            self._drift(self.pots, self.drift, self._drift_chance, seconds)
+        return seconds
+
+    def count_as_drifted(self) -> float:
+        """No drift is owed any more. Returns the seconds for which it was."""
         seconds = (self.clock_us - self.drifted_us) / 1e6
         self.drifted_us, self._waived_us = self.clock_us, 0
-        self._drift(seconds)
         return seconds
 
     def drifted_pots(self) -> Pots:
         """A copy of the pots that has had the drift that is owed. Answers are read from these."""
         owed_us = self.clock_us - self.drifted_us - self._waived_us
         pots = self.pots._replace(motion=None)  # so that answering is compiled once for all pots
-        if (owed_us and self.settings.drift.on) or self._ageing:
+        if owed_us and self.settings.drift.on:
             pots = pots._replace(shafts=pots.shafts.copy(), taps=aligned_copy(pots.taps))
-            chance, ageing = copy_of(self._drift_chance), copy.deepcopy(self._ageing)
-            drift(pots, self.settings.drift, owed_us / 1e6, chance, ageing, self.clock_us)
+            law = self.drift._replace(ageing=copy.deepcopy(self.drift.ageing))
+            self._drift(pots, law, copy_of(self._drift_chance), owed_us / 1e6)
         return pots
 
     def stand(self, seconds: float) -> None:
         """Leave the machine alone for a time."""
         if seconds:
             self._notice_moves()
-        self.clock_us += round(seconds * 1e6)
-        self.drifted_us += round(seconds * 1e6)
-        self._drift(seconds)
+            self.clock_us += round(seconds * 1e6)
+            self.drifted_us += round(seconds * 1e6)
+            self._drift(self.pots, self.drift, self._drift_chance, seconds)
         self.jam()
 
-    def _drift(self, seconds: float) -> None:
-        if seconds and self.settings.drift.on:
-            settings, chance = self.settings.drift, self._drift_chance
-            drift(self.pots, settings, seconds, chance, self._ageing, self.clock_us)
+    def _drift(self, pots: Pots, law: Drift, chance: np.random.Generator, seconds: float) -> None:
+        """The drift of so many seconds, which end now."""
+        if not self.settings.drift.on:
+            return
+        automatic = self.settings.drift.tick_s == "auto"
+        steps = count_steps(law, seconds, float(pots.limit)) if automatic else 1
+        work = compiled(drift, numbers=10 * steps * pots.shafts.size)
+        for to_go in reversed(range(steps)):
+            now_us = self.clock_us - to_go * seconds / steps * 1e6
+            lots = chance.standard_normal(pots.shafts.shape)
+            work(
+                pots._replace(motion=None),
+                law._replace(lots=lots),
+                law.ageing,
+                seconds / steps,
+                now_us,
+            )
 
     def settle(self, ink: Array, rows: Array | None = None) -> Array:
         """The cells' settled signals for each card, in quanta. Fills `rows` if it is given."""
@@ -231,17 +253,20 @@ class Machine:
         if self._ages().keys() <= snapshot.keys():
             fill(self._ages(), snapshot)
         else:  # that machine had no power law, so its pots begin to age now
-            self._ageing = Ageing(self.settings.drift, self.pots, self.seed, self.clock_us)
+            self.drift = build_drift(self.settings.drift, self.pots, self.seed, self.clock_us)
         self.jam()
 
     def _ages(self) -> dict[str, Array]:
-        memory = self._ageing.memory() if self._ageing else {}
-        return {f"ageing.{name}": array[:, : self.size[1]] for name, array in memory.items()}
+        ageing = self.drift.ageing
+        names = ("moved_us", "age_s", "left", "wander") if ageing else ()
+        return {f"ageing.{name}": getattr(ageing, name)[:, : self.size[1]] for name in names}
 
     def _moving_parts(self) -> dict[str, Array]:
         return {
             "shafts": self.pots.shafts[:, : self.size[1]],
             "slack": self.pots.slack[:, : self.size[1]],
+            "wear": self.pots.wear[:, : self.size[1]],
+            "motors": self.pots.motors,
             "glow": self.retina.glow,
             "retina_dice": self.retina.noise.dice,
             "pot_dice": self.pots.noise.dice,

@@ -20,6 +20,9 @@ StepTable = Annotated[
     tuple[Annotated[float, Field(ge=0, le=1e6)], ...], Field(min_length=1, max_length=256)
 ]
 
+MOTORS = np.dtype([("pulses", np.float64), ("time_us", np.float64)])
+"""How often a motor has run, over all pots, and for how long any was running."""
+
 
 class PotSettings(Settings):
     """A bank of motor-driven potentiometers. A motor turns a shaft; the wiper sits on a tap."""
@@ -98,6 +101,10 @@ class Pots(NamedTuple):
     """Where each motor stands within its backlash."""
     speeds: Array
     """Relative to the nominal speed; 0 if the motor is stuck."""
+    wear: Array
+    """The steps that each motor has moved its shaft."""
+    motors: Array
+    """One record of `MOTORS`."""
     limit: Any
     spacing: Any
     """Steps from tap to tap; 0 if there are no taps."""
@@ -130,6 +137,8 @@ def build_pots(
         taps=aligned(size, real),
         slack=aligned(size, real),
         speeds=aligned(size, real),
+        wear=aligned(size, np.float64),
+        motors=np.zeros(1, MOTORS),
         limit=real(limit),
         spacing=spacing,
         middle=real(0.5 if gaps % 2 else 0),
@@ -184,20 +193,34 @@ def nearest_tap(shaft: Any, spacing: Any, middle: Any) -> Any:
 
 
 @stage
-def turn(pots: Pots, pattern: Array, drive: Array) -> int:
+def turn(pots: Pots, patterns: Array, drive: Array) -> int:
     """Pulse the motors: each pot of a unit is asked to turn by the unit's drive × its pattern.
 
-    All motors run at once, for max |drive · pattern| / speed. Returns that time in microseconds.
+    The units share one pattern, or have a row each. All motors run at once, for
+    max |drive · pattern| / speed. Returns that time in microseconds.
     """
-    strongest = 0.0
+    farthest, pulses = 0.0, 0
     for unit in range(len(drive)):
         if not drive[unit]:
             continue
-        strongest = max(strongest, abs(drive[unit]))
+        pattern = patterns if patterns.ndim == 1 else patterns[unit]
         jitter = max(0.0, 1 + pots.jitter * pots.noise.bank[window(pots.noise)])
         _turn_unit(pots, pots.motion, unit, pattern, pattern.dtype.type(drive[unit] * jitter))
-    pulse_us = strongest * largest_magnitude(pattern) * pots.us_per_step
-    return int(min(pulse_us + 0.5, _LONGEST_PULSE_US))
+        farthest = max(farthest, abs(drive[unit]) * largest_magnitude(pattern))
+        pulses += _count_running(pattern, pots.speeds[unit])
+    pulse_us = int(min(farthest * pots.us_per_step + 0.5, _LONGEST_PULSE_US))
+    pots.motors[0]["pulses"] += pulses
+    pots.motors[0]["time_us"] += pulse_us
+    return pulse_us
+
+
+@stage
+def _count_running(pattern: Array, speeds: Array) -> Any:
+    """The motors that are asked to turn, and are not stuck."""
+    count = np.int32(0)
+    for pot in range(len(pattern)):
+        count = np.int32(count + np.int32(pattern[pot] * speeds[pot] != 0))
+    return count
 
 
 @stage
@@ -232,6 +255,7 @@ def _run_motor(pots: Pots, unit: int, pot: int, steps: Any) -> Any:
 def _move_shaft(pots: Pots, unit: int, pot: int, goal: Any) -> None:
     """The shaft turns as far as an end stop, and the wiper sits on the nearest tap."""
     shaft = within(goal, pots.limit)
+    pots.wear[unit, pot] += abs(shaft - pots.shafts[unit, pot])
     pots.shafts[unit, pot] = shaft
     pots.taps[unit, pot] = nearest_tap(shaft, pots.spacing, pots.middle)
 

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from mark1.array import Array
 from mark1.config import as_typed, units
 from mark1.report import wording
 from mark1.report.pages import render
-from mark1.report.run_plots import learning_curve, pot_banks, retina_picture
+from mark1.report.run_plots import learning_curve, pot_banks, retina_picture, wear_map
 from mark1.report.tables import as_csv, confusion_table
 from mark1.runs.run import Run
 from mark1.runs.scoring import Breakdown
@@ -19,7 +20,10 @@ _MOST_REMARKS = 100
 def report_files(run: Run) -> dict[str, bytes]:
     """report.html, and beside it each plot as PNG and SVG, and each table as CSV."""
     overview, breakdown = _overview(run), run.breakdown
-    tables = {"weights": _weights_csv(run), "curve": _curve_csv(run)}
+    tables = {"weights": _pots_csv(run, run.weights), "curve": _curve_csv(run)}
+    wear = None
+    if run.wear is not None and run.wear.any():
+        wear, tables["wear"] = wear_map(run), _pots_csv(run, run.wear.round(2))
     confusion = breakdown and confusion_table(run.labels, breakdown.confusion, breakdown.unanswered)
     if confusion:
         tables["confusion"] = as_csv(*confusion)
@@ -32,6 +36,8 @@ def report_files(run: Run) -> dict[str, bytes]:
         breakdown=breakdown,
         confusion_table=confusion,
         measured=run.history.measured,
+        motors=wording.motors(run),
+        wear=wear,
         end_stops=wording.end_stops(run),
         command=wording.command(run),
         caveat=wording.caveat(run),
@@ -39,7 +45,7 @@ def report_files(run: Run) -> dict[str, bytes]:
         settings=[(key, as_typed(value), units()[key]) for key, value in run.config.flat().items()],
     )
     files = {f"{name}.csv": table for name, table in tables.items()}
-    for plot in filter(None, (overview["pots"], overview["curve"])):
+    for plot in filter(None, (overview["pots"], overview["curve"], wear)):
         files |= plot.files()
     return files | {"report.html": page.encode()}
 
@@ -82,10 +88,10 @@ def _mistakes(run: Run, breakdown: Breakdown) -> dict[str, Any]:
     }
 
 
-def _weights_csv(run: Run) -> bytes:
+def _pots_csv(run: Run, values: Array) -> bytes:
     """One row for each input, because a spreadsheet holds far more rows than columns."""
-    names, weights = wording.input_names(run), run.machine.weights.T.tolist()
-    rows = ([name, *row] for name, row in zip(names, weights, strict=True))
+    names = wording.input_names(run)
+    rows = ([name, *row] for name, row in zip(names, values.T.tolist(), strict=True))
     return as_csv(["input", *wording.unit_names(run)], rows)
 
 

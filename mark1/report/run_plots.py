@@ -53,15 +53,27 @@ def on_a_grid(run: Run) -> bool:
 
 
 def pot_banks(run: Run) -> Plot:
-    """Each unit's pots, laid out as the retina is if they can be, and otherwise in order."""
+    caption = (
+        "Red pots speak for the unit's answer, and blue ones against. A dot marks an end stop."
+    )
+    return _pot_map(run, "pots", caption, run.weights, signed=True)
+
+
+def wear_map(run: Run) -> Plot:
+    caption = "Wear: how far each pot's motor has moved its shaft, up and down together."
+    return _pot_map(run, "wear", caption, run.machine.wear, signed=False)
+
+
+def _pot_map(run: Run, name: str, caption: str, steps: NDArray[Any], *, signed: bool) -> Plot:
+    """A number for each pot, laid out as the retina is if they can be, and otherwise in order."""
     machine, units = run.machine, unit_names(run)
-    weights, at_limit = machine.weights, machine.at_limit
-    shown, count = min(len(units), _UNITS_SHOWN), weights.shape[1] - 1
+    at_limit = machine.at_limit & signed
+    shown, count = min(len(units), _UNITS_SHOWN), steps.shape[1] - 1
     width = machine.shape[1] if on_a_grid(run) else math.ceil(math.sqrt(count))
     height = math.ceil(count / width)
     across = min(shown, 3 if shown <= 3 else 5 if shown <= 10 else 7)
     down = math.ceil(shown / across)
-    peak = float(np.abs(weights[:, :-1]).max()) or 1.0
+    peak = float(np.abs(steps[:, :-1]).max()) or 1.0
     as_bars = not on_a_grid(run) and count <= _COLUMNS_NAMED
 
     def grid(values: NDArray[Any]) -> NDArray[Any]:
@@ -80,17 +92,19 @@ def pot_banks(run: Run) -> Plot:
         for unit in range(shown):
             top, left = (unit // across + 1) * pitch_y - height, unit % across * pitch_x
             place = np.s_[top : top + height, left : left + width]
-            sheet[place], stops[place] = grid(weights[unit]), grid(at_limit[unit])
+            sheet[place], stops[place] = grid(steps[unit]), grid(at_limit[unit])
             title = _short(units[unit], 72 // across) + ("\n" if across > 3 else ", ")
+            bias = f"{steps[unit, -1]:+.3g}" if signed else f"{steps[unit, -1]:,.0f}"
             panel.text(
                 left + width / 2 - 0.5,
                 top - 0.5 - side * 0.02,
-                f"{title}bias {weights[unit, -1]:+.3g}",
+                f"{title}bias {bias}",
                 ha="center",
                 va="bottom",
                 size=10 if across <= 3 else 8,
             )
-        image = panel.imshow(sheet, cmap="RdBu_r", vmin=-peak, vmax=peak, interpolation="none")
+        colours, least = ("RdBu_r", -peak) if signed else ("YlOrBr", 0)
+        image = panel.imshow(sheet, cmap=colours, vmin=least, vmax=peak, interpolation="none")
         rows, cells = np.nonzero(stops == 1)
         panel.plot(cells, rows, ".", color="white", markersize=min(6, 260 / sheet.shape[1]))
         panel.set_axis_off()
@@ -99,24 +113,21 @@ def pot_banks(run: Run) -> Plot:
     def draw_bars(figure: Figure) -> None:
         panels = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
         for unit, panel in enumerate(panels[:shown]):
-            colours = np.where(weights[unit] > 0, "#b2182b", "#2166ac")
-            bars = panel.barh(range(count + 1), weights[unit], color=colours)
+            colours = np.where(steps[unit] > 0, "#b2182b", "#2166ac") if signed else COLOURS[1]
+            bars = panel.barh(range(count + 1), steps[unit], color=colours)
             panel.bar_label(bars, np.where(at_limit[unit], "•", ""), label_type="center", color="w")
             panel.set(title=_short(units[unit], 60 // across), xlabel="steps")
         for panel in panels[shown:]:
             panel.set_axis_off()
-        panels[0].set_yticks(range(count + 1), [_short(name, 24) for name in input_names(run)])
+        panels[0].set_yticks(range(count + 1), [_short(each, 24) for each in input_names(run)])
         panels[0].invert_yaxis()
 
-    caption = (
-        "Red pots speak for the unit's answer, and blue ones against. A dot marks an end stop."
-    )
     if shown < len(units):
         caption += f" These are the first {shown} of {len(units):,} units."
     if as_bars:
-        return plot("pots", caption, draw_bars, (8, down * (1.2 + 0.2 * count)))
+        return plot(name, caption, draw_bars, (8, down * (1.2 + 0.2 * count)))
     inches = min(3, 6.8 / across)
-    return plot("pots", caption, draw_grids, (1.2 + inches * across, 0.2 + inches * 1.15 * down))
+    return plot(name, caption, draw_grids, (1.2 + inches * across, 0.2 + inches * 1.15 * down))
 
 
 def retina_picture(cells: Sequence[float], shape: tuple[int, int]) -> bytes:

@@ -75,7 +75,7 @@ def sweep_page(sweep: SweepData) -> dict[str, bytes]:
     titles = {
         "accuracy": f"Accuracy on the {sweep.accuracy_on} cards",
         "corrections": "Corrections",
-        "machine_hours": "Hours on the real machine, by assumed timings",
+        "machine_hours": "Machine time in hours, by assumed timings",
     }
     sections = {
         titles[figure]: sweep_plots(seen, figure, name, sweep.axes(figure))

@@ -87,7 +87,7 @@ def headlines(run: Run) -> list[tuple[str, str]]:
     return [
         *((name, f"{share:.1%}") for name, share in shares if share is not None),
         ("corrections", f"{run.state.corrections:,}"),
-        ("on the real machine (assumed timings)", in_words(learning_seconds(run))),
+        ("machine time (assumed timings)", in_words(learning_seconds(run))),
     ]
 
 
@@ -99,6 +99,28 @@ def end_stops(run: Run) -> str:
     return (
         f"Pots at an end stop (±{limit:g} steps): {machine.at_limit.sum():,} of "
         f"{machine.at_limit.size:,}.{stuck}"
+    )
+
+
+def motors(run: Run) -> str:
+    """What the motors did, and when they were last needed."""
+    figures, state = run.figures(), run.state
+    epoch, time_us = state.last_corrected
+    if state.tally["corrections"]:
+        last = f"The last correction came in epoch {state.epochs + 1:,}, which is not finished."
+    elif epoch:
+        last = (
+            f"The last correction came in epoch {epoch:,} of {state.epochs:,}, which ended after "
+            f"{in_words(time_us / 1e6)} of machine time."
+        )
+    else:
+        last = "There has been no correction."
+    if not figures["pulses"]:
+        return last
+    return (
+        f"The motors gave {counted(figures['pulses'], 'pulse')}, moved the shafts by "
+        f"{figures['travel']:,.0f} steps in all, and ran for {in_words(figures['motor_seconds'])}. "
+        f"{last}"
     )
 
 

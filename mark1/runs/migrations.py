@@ -10,6 +10,7 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.cards import Deck
+from mark1.hardware.pots import MOTORS
 from mark1.runs.history import Origin
 
 CARDS_OF_FORMAT_1 = {"thick": 0, "rounded": 0, "crossed": 0}
@@ -64,7 +65,7 @@ def _from_format_1(saved: dict[str, Any], arrays: dict[str, Array]) -> None:
 
 
 def _from_format_2(saved: dict[str, Any], arrays: dict[str, Array]) -> None:
-    """Its origin also held what had been done to the machine, in no order."""
+    # Its origin also held what had been done to the machine, in no order.
     origin = saved["origin"]
     saved["past"] = past = []
     if model := origin.pop("imported", None):
@@ -80,6 +81,13 @@ def _from_format_2(saved: dict[str, Any], arrays: dict[str, Array]) -> None:
     past.append({"kind": "trained", "own_rule": rule, "processes": processes})
     if origin.pop("measured"):
         past.append({"kind": "measured"})
+
+    # It did not count what the motors did.
+    for name in {"shafts", "before_end.shafts"} & arrays.keys():
+        arrays[name.replace("shafts", "wear")] = np.full(arrays[name].shape, np.nan)
+        arrays[name.replace("shafts", "motors")] = np.zeros(1, MOTORS)
+    corrected = [(epoch, time_us) for time_us, epoch, _, made, *_ in arrays["curve"] if made]
+    arrays["last_corrected"] = np.array(max(corrected, default=(0, 0)))
 
     if (origin["fingerprint"] or "").startswith(_COUNTED):
         origin["card_count"] = int(origin.pop("fingerprint").removeprefix(_COUNTED))

@@ -81,6 +81,12 @@ class Run:
         _note(self, past.SetByHand())
 
     @property
+    def wear(self) -> Array | None:
+        """The steps that each pot's motor has moved its shaft. An older run has not counted."""
+        wear = self.machine.wear
+        return None if np.isnan(wear).any() else wear
+
+    @property
     def curve(self) -> list[EpochEnded]:
         """Errors, corrections and test accuracy, epoch by epoch."""
         return self.state.curve
@@ -94,6 +100,7 @@ class Run:
         return self._breakdown
 
     def figures(self) -> dict[str, Any]:
+        wear, (pulses, motor_us) = self.wear, self.machine.pots.motors.item()
         return {
             "labels": self.labels,
             "train_accuracy": self.train_accuracy,
@@ -103,6 +110,9 @@ class Run:
             "corrections": self.state.corrections,
             "machine_seconds": self.machine.clock_us / 1e6,
             "pots_at_limit": int(self.machine.at_limit.sum()),
+            "pulses": None if wear is None else int(pulses),
+            "travel": None if wear is None else float(wear.sum()),
+            "motor_seconds": None if wear is None else motor_us / 1e6,
         }
 
     def train(
@@ -208,7 +218,7 @@ class Run:
 
     def changed(self, settings: Mapping[str, Any], *, after: str | float = 0) -> "Run":
         """A copy with the same shafts on other hardware, which has then stood for a time."""
-        config, seconds = self.config.changed(settings), seconds_in(after)
+        config, seconds = with_settings(self, settings), seconds_in(after)
         changes = config.differences(self.config) if settings else {}
         effects.refuse_rewiring(changes, pictures=self.input_spec.pictures)
         if self.history.own_code.own_rule and "training.rule" in settings:
@@ -347,11 +357,21 @@ def changed_for(
     """The machine to test or classify with. A setting that cannot act in that is refused."""
     waits = seconds_in(after) > 0
     if settings:
-        run, before = run.changed(settings), run.config
+        asked = run.config.changed(settings).differences(run.config)
+        run = run.changed(settings)
         use = use._replace(waits=waits, pictures=run.input_spec.pictures, classes=len(run.labels))
-        effects.refuse_idle(run.config.differences(before), [run.config], use)
+        effects.refuse_idle(asked, [run.config], use)
     run = rebuilt(run, seed)
     return run.changed({}, after=after) if waits else run
+
+
+def with_settings(run: Run, settings: Mapping[str, Any]) -> Config:
+    """The run's settings, changed. An hour's tick was the default, and suits only slow drift."""
+    config = run.config.changed(settings)
+    hourly = run.config.drift.tick_s == config.drift.tick_s == 3600
+    if hourly and config.drift != run.config.drift and "drift.tick_s" not in settings:
+        return config.changed({"drift.tick_s": "auto"})
+    return config
 
 
 def rebuilt(run: Run, seed: int | None) -> Run:

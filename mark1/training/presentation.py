@@ -6,10 +6,11 @@ from functools import cache
 from mark1.array import Array
 from mark1.compiled import stage
 from mark1.hardware.circuit import Circuit, expose
+from mark1.hardware.drift import Drift, drift_after_card
 from mark1.hardware.kernels import deal
 from mark1.hardware.pots import turn
 from mark1.hardware.units import add_up, decide
-from mark1.training.own_rules import as_asked
+from mark1.training.own_rules import as_asked, as_asked_of_each_pot
 from mark1.training.rules import Correct
 from mark1.training.trainer import Trainer, name_class, score, take_step
 
@@ -28,7 +29,7 @@ def present_by(rule: Correct, watched: bool) -> Callable[..., Iterator[Pause]]:
 
     With neither it is the fast-forward: those pauses are left out of the compiled code.
     """
-    asking = rule is as_asked
+    asking = rule in (as_asked, as_asked_of_each_pot)
 
     @stage
     def present(
@@ -37,15 +38,21 @@ def present_by(rule: Correct, watched: bool) -> Callable[..., Iterator[Pause]]:
         order: Array,
         labels: Array,
         stack: Array,
+        drift: Drift | None,
+        began_us: float,
         exposure_us: int,
         for_us: int,
     ) -> Iterator[Pause]:
-        """Show the cards in `order`, with these `labels`, until they end or `for_us` has passed."""
+        """Show the cards in `order`, with these `labels`, until they end or `for_us` has passed.
+
+        `drift` is given if it is too fast to be left to its process.
+        """
         rows, retina, plugboard, pots, units = circuit
         elapsed_us = label = 0
         for place in range(len(order)):
             row = stack[deal(rows, order, place, stack)] if len(stack) else rows[order[place]]
             label = int(labels[place])
+            before_us = elapsed_us
             elapsed_us += exposure_us
             expose(retina, plugboard, row, units.inputs)
             if watched:
@@ -67,6 +74,8 @@ def present_by(rule: Correct, watched: bool) -> Callable[..., Iterator[Pause]]:
                 elapsed_us += trainer_us + turn(pots, pattern, trainer.drive)
                 if watched:
                     yield STOPPED, elapsed_us, label
+            if drift is not None:
+                drift_after_card(pots, drift, (elapsed_us - before_us) / 1e6, began_us + elapsed_us)
             trainer.tally[0]["place"] += 1
             if elapsed_us >= for_us:
                 break

@@ -122,10 +122,10 @@ class MachineHandle:
         return self._agenda.timeout(max(0, end_us - self._agenda.now))
 
 
-def drift(env: simpy.Environment, machine: Machine, emit: Emit) -> Steps:
+def drift(env: simpy.Environment, machine: Machine, emit: Emit, tick_s: float) -> Steps:
     """At each tick, the drift that is owed."""
-    tick_us = round(machine.settings.drift.tick_s * 1e6)
-    while machine.settings.drift.on:
+    tick_us = round(tick_s * 1e6)
+    while tick_us and machine.settings.drift.on:
         next_tick_us = (machine.drifted_us // tick_us + 1) * tick_us
         yield env.timeout(max(0, next_tick_us - env.now))
         seconds = machine.catch_up()

@@ -8,7 +8,7 @@ the trainer itself takes. The motors then turn each pot by η × its unit's driv
 
 from collections.abc import Callable
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mark1.array import Array
 from mark1.compiled import stage, summing_stage
@@ -68,9 +68,9 @@ def gamma(trainer: Trainer, units: Units, taps: Array, targets: Array) -> Pulse:
     inputs, pots = units.inputs, units.signal_count + 1
     mean = inputs.dtype.type(_total(inputs) / pots)
     for pot in range(pots):
-        trainer.pattern[pot] = inputs[pot] - mean
+        trainer.patterns[0, pot] = inputs[pot] - mean
     hebb(trainer, units, taps, targets)
-    return trainer.pattern, 0
+    return trainer.patterns[0], 0
 
 
 @summing_stage
@@ -139,10 +139,10 @@ def hand(trainer: Trainer, units: Units, taps: Array, targets: Array) -> Pulse:
         real = inputs.dtype.type
         error = real(trainer.hand_error)
         for pot in range(len(inputs)):
-            trainer.pattern[pot] = inputs[pot] + inputs[pot] * noise[pot] * error
+            trainer.patterns[0, pot] = inputs[pot] + inputs[pot] * noise[pot] * error
             if abs(inputs[pot]) > real(_FAINT):
                 knobs += 1
-    return trainer.pattern, wrong_units * knobs * trainer.hand_us
+    return trainer.patterns[0], wrong_units * knobs * trainer.hand_us
 
 
 class Rule(NamedTuple):
@@ -154,7 +154,7 @@ class Rule(NamedTuple):
     after_epoch: EpochTurn | None = None
     at_end: EpochTurn | None = None
     """When training ends."""
-    ask: Callable[[Array, Array], Any] | None = None
+    ask: Callable[[Trainer, Array, Array, Array], None] | None = None
     """A user's rule in plain Python. The timeline asks it for the drive before `correct` runs."""
     cached: bool = True
     """Whether its machine code can be stored for the next process. A user's cannot."""

@@ -38,7 +38,7 @@ class State:
             hand_us=round(settings.hand_s * 1e6),
             hand_noise=Noise(machine.bank, new_dice(draws)),
             drive=np.zeros(machine.size[0]),
-            pattern=aligned(machine.units.inputs.shape, machine.units.inputs.dtype),
+            patterns=aligned(machine.pots.taps.shape, machine.pots.taps.dtype),
             memory=aligned(machine.pots.taps.shape, np.float64),
             since=np.zeros(machine.size[0]),
             tally=np.zeros(1, TALLY),
@@ -49,6 +49,8 @@ class State:
             machine.set_weights(settings.start_spread * draws.standard_normal(machine.size))
         self.curve: list[EpochEnded] = []
         self._past_corrections = 0
+        self.last_corrected = (0, 0)
+        """The last whole epoch that needed a correction, and the machine's clock at its end."""
         self.before_end: dict[str, Array] = {}
         """The machine as it was before a rule's closing turn: further epochs go on from there."""
 
@@ -91,6 +93,8 @@ class State:
         )
         self.trainer.tally[0] = (cards, 0, 0, 0, 0.0)
         self._past_corrections += corrections
+        if corrections:
+            self.last_corrected = ended.epoch, ended.time_us
         stride = 2 ** (self.epochs // CURVE_POINTS).bit_length()
         if self.curve and (self.epochs - 1) % stride:
             self.curve.pop()  # it was on the curve only for being the latest
@@ -106,6 +110,7 @@ class State:
             **{name: array.copy() for name, array in self._memory().items()},
             **{f"before_end.{name}": array for name, array in self.before_end.items()},
             "curve": curve.reshape(-1, 6),
+            "last_corrected": np.array(self.last_corrected, np.float64),
             "past_corrections": np.array(self._past_corrections),
         }
 
@@ -119,6 +124,8 @@ class State:
         }
         self.curve = [_curve_point(*row) for row in snapshot["curve"].tolist()]
         self._past_corrections = int(snapshot["past_corrections"])
+        epoch, time_us = snapshot["last_corrected"]
+        self.last_corrected = int(epoch), int(time_us)
 
     def forget_the_rule(self) -> None:
         """Start the rule afresh from the present weights, when they or the rule were changed."""

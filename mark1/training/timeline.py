@@ -16,10 +16,10 @@ from mark1.array import Array
 from mark1.compiled import compiled
 from mark1.errors import InputError
 from mark1.hardware.circuit import Circuit
+from mark1.hardware.drift import tick_for
 from mark1.hardware.inference import AddUp
 from mark1.hardware.kernels import new_stack
 from mark1.training import events, presentation
-from mark1.training.own_rules import ask
 from mark1.training.processes import Agenda, MachineHandle, Process, Steps, drift, faults
 from mark1.training.rules import EpochTurn
 from mark1.training.state import State
@@ -65,6 +65,10 @@ class Timeline:
         self._stack = new_stack(circuit.rows)
         self._extra_cards: deque[tuple[Circuit, int]] = deque()
         self._may_rest = rest_if_converged and state.settings.stop_when_converged
+        hardware, limit = self._machine.settings, float(self._machine.pots.limit)
+        self._tick_s = tick_for(
+            hardware.drift, state.settings.step, limit, hardware.retina.exposure_s
+        )
         if state.before_end and not self._finished():
             self._machine.restore(state.before_end)
             state.before_end = {}
@@ -75,7 +79,8 @@ class Timeline:
     def step(self) -> bool:
         """Go on to the next thing that happens. False once training has ended."""
         if self._operator.is_alive:
-            self._machine.clock_us = max(self._machine.clock_us, int(self._env.peek()))
+            if self._env.peek() > self._machine.clock_us:
+                self._wait_until(int(self._env.peek()))
             self._env.step()
             if self._operator.triggered and isinstance(self._operator.value, BaseException):
                 raise self._operator.value
@@ -96,7 +101,7 @@ class Timeline:
 
     def _start(self, own_processes: Sequence[Process]) -> list[Steps]:
         env, machine = self._env, self._machine
-        started = [drift(env, machine, self._emit), faults(env, machine, self._emit)]
+        started = [drift(env, machine, self._emit, self._tick_s), faults(env, machine, self._emit)]
         for process in own_processes:
             steps = process(env, MachineHandle(machine, env, self._emit))
             if not isinstance(steps, Generator):
@@ -123,7 +128,7 @@ class Timeline:
                 # Whatever is due by then goes first, and may hold the machine for longer.
                 yield env.timeout(max(0, min(free_us, env.peek()) - env.now))
                 continue
-            machine.clock_us = free_us
+            self._wait_until(free_us)
             env.forget_holds()
             if self._extra_cards:
                 yield from self._show_extra_card()
@@ -131,6 +136,13 @@ class Timeline:
                 yield from self._show_deck()
         for steps in others:
             steps.close()
+
+    def _wait_until(self, clock_us: int) -> None:
+        """Drift that has no tick keeps up with the clock."""
+        machine = self._machine
+        machine.clock_us = clock_us
+        if not self._tick_s and machine.drifted_us < clock_us:
+            self._emit(events.Drifted(clock_us, machine.catch_up()))
 
     def _show_extra_card(self) -> Steps:
         circuit, label = self._extra_cards.popleft()
@@ -161,19 +173,22 @@ class Timeline:
         began_us, exposure_us = machine.clock_us, machine.exposure_us
         longest_us = max(1, _MOST_AT_ONCE // machine.pots.taps.size) * exposure_us
         for_us = math.ceil(min(longest_us, self._env.peek() - began_us))
+        law = None if self._tick_s else machine.drift
         shown = 0
         # The compiled loop holds no reference to its arrays, so each has a name that outlives it.
         for phase, elapsed_us, which in present(
-            circuit, trainer, order, labels, self._stack, exposure_us, for_us
+            circuit, trainer, order, labels, self._stack, law, float(began_us), exposure_us, for_us
         ):
             now = machine.clock_us = began_us + elapsed_us
             if phase == presentation.BETWEEN:
+                if law:
+                    emit(events.Drifted(now, machine.count_as_drifted()))
                 if stepping or self.stop.is_set() or self._env.is_due(now):
                     return
                 shown += 1
                 self._between_cards()
             elif phase == presentation.NAMED and rule.ask:
-                ask(rule.ask, sums, units.targets[which], trainer.drive)
+                rule.ask(trainer, sums, units.targets[which], inputs)
             elif phase == presentation.EXPOSED:
                 label = which
                 emit(events.Exposed(now, order.item(shown), label, inputs.copy()))

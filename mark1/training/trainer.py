@@ -31,8 +31,8 @@ class Trainer(NamedTuple):
     hand_noise: Noise
     drive: Array
     """What the rule asks of each unit's motors."""
-    pattern: Array
-    """Room for a rule that turns the pots by something other than their inputs."""
+    patterns: Array
+    """A row for each unit, for a rule that turns the pots by something other than their inputs."""
     memory: Array
     """A number per pot, for the rule's own use."""
     since: Array

@@ -68,3 +68,12 @@ def test_a_short_move_ends_where_the_exact_solution_does(up, down):
     exact = [follow(curves.up, curves.down, 50.0, *move) for move in np.c_[places, travels][short]]
     assert short.mean() > 0.7
     assert np.clip(goals[short], -50, 50) == pytest.approx(exact, abs=1e-8)
+
+
+@pytest.mark.parametrize(("most", "power"), [(1.069, 1), (1.006, 10), (1.069, 0), (1.2, 0.1)])
+def test_the_series_near_one_gives_the_power_or_leaves_the_work_undone(most, power):
+    ratios, powers = np.linspace(1, most, 50), np.linspace(0, power, 50)
+    lowered = ratios.copy()
+    done = compiled(kernels.lower_near_one)(lowered, powers)
+    assert done == (most < 1.07)
+    assert lowered == pytest.approx(ratios**-powers if done else ratios, rel=2e-15, abs=0)

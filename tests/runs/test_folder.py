@@ -96,9 +96,9 @@ def test_labels_stay_text_in_the_report_the_notebook_and_the_tables(run, saved):
 
 def test_the_report_is_one_file_with_its_plots_beside_it(run, saved):
     page = (saved / "report.html").read_text("utf-8")
-    assert page.count('src="') == page.count('src="data:') == 2 + len(run.breakdown.misses) > 2
+    assert page.count('src="') == page.count('src="data:') == 3 + len(run.breakdown.misses) > 3
     assert page.count('href="') == page.count('href="data:')
     assert f"{run.test(run.history.deck, after='1w').accuracy:.1%}" in page
-    for name in ("pots", "curve"):
+    for name in ("pots", "curve", "wear"):
         assert (saved / f"{name}.png").read_bytes().startswith(b"\x89PNG")
         assert b"<svg" in (saved / f"{name}.svg").read_bytes()

@@ -20,7 +20,9 @@ FORMAT_1, FORMAT_2 = (Path(__file__).parent / f"format-{number}" for number in (
 def test_a_released_run_opens_whole_and_classifies_as_before(folder):
     saved, expected = (json.loads((folder / f"{n}.json").read_bytes()) for n in ("run", "expected"))
     run, deck = mark1.load(folder), mark1.read_deck(SHAPES)
-    assert run.figures() == saved["figures"]
+    uncounted = {"pulses": None, "travel": None, "motor_seconds": None}
+    assert run.figures() == saved["figures"] | uncounted
+    assert run.state.last_corrected == (5, run.curve[-1].time_us)
     assert run.weights.tolist() == expected["weights"]
     for file, (label, sums) in expected["answers"].items():
         (answer,) = run.classify(SHAPES / file)
@@ -30,6 +32,17 @@ def test_a_released_run_opens_whole_and_classifies_as_before(folder):
     assert again.confusion == saved["review"]["confusion"]
     assert np.allclose(again.misses[0].cells, saved["review"]["misses"][0]["cells"], atol=0.011)
     assert np.allclose(run.train(deck, epochs=7).weights, expected["resumed_to_7"], atol=0.5)
+    assert (run.wear, run.figures()["pulses"]) == (None, None)
+
+
+def test_a_released_run_keeps_its_hourly_tick_until_its_drift_is_changed():
+    run = mark1.load(FORMAT_2)
+    assert mark1.resume(run, SHAPES, epochs=6).config.drift.tick_s == 3600
+    assert run.changed({"retina.dead": 0.5}, after="1d").config.drift.tick_s == 3600
+    assert run.changed({"drift.walk": 150}).config.drift.tick_s == "auto"
+    assert run.changed({"drift.walk": 150, "drift.tick_s": 3600}).config.drift.tick_s == 3600
+    after = [run.test(SHAPES, settings={"drift.walk": walk}, after="1d") for walk in (0, 1e4)]
+    assert after[0].accuracy > after[1].accuracy
 
 
 def test_a_released_run_knows_its_pictures_wherever_they_lie_and_no_others():

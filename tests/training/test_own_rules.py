@@ -130,3 +130,42 @@ def test_no_rule_changes_the_inputs_of_the_next_card(rule):
     settings = {"training.hand_error": 1}
     mark1.train(deck, preset="ideal", rule=rule, settings=settings, listeners=[heard.append])
     assert {tuple(e.inputs) for e in heard if isinstance(e, Exposed)} == {(3, 5, 1)}
+
+
+def manhattan(sums, targets, inputs):
+    return np.outer((targets * sums <= 0) * targets, np.sign(inputs))
+
+
+@pytest.mark.parametrize("rule", [manhattan, numba.njit(manhattan)])
+def test_a_rule_that_takes_the_inputs_can_turn_each_pot_by_its_own_amount(rule):
+    deck, weights, corrections = noisy_deck(cells=5), np.zeros((3, 6)), 0
+    for card, label in [*zip(deck.cards, deck.classes, strict=True)] * 2:
+        inputs = np.append(card, 1)
+        turns = manhattan(weights @ inputs, 2 * np.eye(3)[label] - 1, inputs)
+        weights += 3 * turns
+        corrections += turns.any()
+    settings = {"training.step": 3, "training.shuffle": False}
+    run = mark1.train(deck, preset="ideal", settings=settings, rule=rule, epochs=2)
+    assert np.array_equal(run.weights, weights)
+    assert run.figures()["corrections"] == corrections
+    assert run.figures()["motor_seconds"] == corrections * 3 / 16
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        lambda sums, targets, inputs: textbook(sums, targets),
+        lambda sums, targets, inputs=None: np.outer(textbook(sums, targets), inputs),
+        lambda sums, targets, margin=0: (targets * sums <= margin) * targets,
+        numba.njit(lambda sums, targets, inputs: (targets * sums <= 0) * targets),
+    ],
+)
+def test_the_textbook_rule_is_classic_in_each_form(rule):
+    own, classic = (mark1.train(noisy_deck(), rule=r, epochs=2) for r in (rule, "classic"))
+    np.testing.assert_equal(own.state.snapshot(), classic.state.snapshot())
+
+
+@pytest.mark.parametrize("turns", [np.ones((3, 21)), np.ones(22), np.full((3, 22), np.inf)])
+def test_a_rule_that_takes_the_inputs_must_give_a_number_for_each_pot(turns):
+    with pytest.raises(mark1.InputError, match="like the weights"):
+        mark1.train(noisy_deck(), rule=lambda sums, targets, inputs: turns)

@@ -111,7 +111,7 @@ def _in_closing(session: Session) -> str:
     """How the examples were looked at or, with rendered cards, how long the training took."""
     if not session.setup.own:
         taken = in_words(learning_seconds(session.run))
-        return f"The real machine would have taken {taken}. Now draw one of your own."
+        return f"That took {taken} of machine time. Now draw one of your own."
     choice, blanks = session.run.history.origin.framing_choice, session.blanks_left_out
     return joined(
         framing_in_words(choice.framing) if choice else "",
