@@ -38,7 +38,7 @@ _plain_configs = st.builds(
             "training.rule": st.sampled_from(list(RULES)),
             "training.epochs": st.just(3),
             "training.wrong_labels": st.sampled_from([0, 0.1]),
-            "drift.tick_s": st.sampled_from(["auto", "auto", 0.1, 3.7, 3600]),
+            "drift.tick_s": st.sampled_from([0.1, 0.25, 3.7, 3600]),
             "drift.walk": st.sampled_from([0, 30]),
             "drift.power": st.sampled_from([0, 0, 0.1]),
             "pots.motor_life_h": st.sampled_from(["off", 0.05]),
@@ -57,12 +57,26 @@ _uneven_configs = st.builds(
             "pots.motion": st.sampled_from(["ratchet", "smooth"]),
             "pots.step_up": st.sampled_from(["1", "2,0", "0.2,3,1,0.5"]),
             "pots.step_down": st.sampled_from(["1", "0.5", "0,2"]),
-            "drift.tick_s": st.sampled_from(["auto", 0.1, 3600]),
+            "drift.tick_s": st.sampled_from([0.1, 3.7, 3600]),
             "drift.power": st.sampled_from([0, 0.1]),
             "drift.power_spread": st.just(0.3),
             "drift.toward": st.sampled_from([0, -200]),
         }
     ),
 )
-configs = _plain_configs | _uneven_configs
+# So is each kind of drift after every card.
+_drifting_configs = st.builds(
+    mark1.configure,
+    settings=st.fixed_dictionaries(
+        {
+            "training.rule": st.sampled_from(["batch", "averaged"]),
+            "training.epochs": st.just(3),
+            "drift.walk": st.sampled_from([0, 15, 300]),
+            "drift.decay_h": st.sampled_from(["off", 0.02]),
+            "drift.power": st.sampled_from([0, 0.1]),
+            "drift.onset_s": st.sampled_from([0.03, 20]),
+        }
+    ),
+)
+configs = _plain_configs | _uneven_configs | _drifting_configs
 decks = st.builds(noisy_deck, st.integers(10, 30), st.integers(1, 40), st.integers(2, 5))

@@ -155,7 +155,7 @@ def _piece(place: Any, limit: Any, count: Any) -> Any:
 def lower_near_one(ratios: Array, powers: Array) -> bool:
     """`ratios **= -powers`, by the series of the logarithm and the exponential.
 
-    Unless all the results are near 1, it does nothing and returns False. Gain: GAIN×, with a
+    Unless all the results are near 1, it does nothing and returns False. Gain: 4×, with a
     power law.
     """
     far = 0

@@ -41,8 +41,8 @@ def test_a_released_run_keeps_its_hourly_tick_until_its_drift_is_changed():
     assert run.changed({"retina.dead": 0.5}, after="1d").config.drift.tick_s == 3600
     assert run.changed({"drift.walk": 150}).config.drift.tick_s == "auto"
     assert run.changed({"drift.walk": 150, "drift.tick_s": 3600}).config.drift.tick_s == 3600
-    after = [run.test(SHAPES, settings={"drift.walk": walk}, after="1d") for walk in (0, 1e4)]
-    assert after[0].accuracy > after[1].accuracy
+    drifted = run.changed({"drift.walk": 50}, after="1d").test(SHAPES)
+    assert run.test(SHAPES, settings={"drift.walk": 50}, after="1d").figures() == drifted.figures()
 
 
 def test_a_released_run_knows_its_pictures_wherever_they_lie_and_no_others():
