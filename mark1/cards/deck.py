@@ -51,6 +51,8 @@ class Deck:
     """The names of a table's inputs. A column of words has one for each, such as `colour = red`."""
     source: str | None = None
     """The path that the deck was read from."""
+    takes: NDArray[Any] | None = None
+    """Once near copies are grouped: the `number` of each picture's take, and its `frame`."""
     _framed: dict[object, NDArray[np.float32]] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -83,6 +85,7 @@ class Deck:
             cards=cards[chosen] if isinstance(cards, np.ndarray) else [cards[c] for c in chosen],
             names=names and [names[card] for card in chosen],
             rows=None if self.rows is None else self.rows[chosen],
+            takes=None if self.takes is None else self.takes[chosen],
         )
 
     @property

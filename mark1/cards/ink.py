@@ -1,6 +1,6 @@
 """What is kept of a picture: its ink, told from the paper and cut out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,9 @@ CUT = 0.35
 
 PALEST = 0.14
 """The palest stroke that counts, as a share of the pen's strength."""
+
+GREY = np.zeros(2)
+"""The `tint` of a picture with no colour."""
 
 _GRAIN = 0.15
 """Ink this near to none, as a share of the pen's strength, is none; and this near to full, full."""
@@ -36,15 +39,17 @@ class Ink:
     """Where a band stretched round the drawing would lie: (x, y) in the pixels of `close_up`."""
     scene: NDArray[np.uint8]
     """The darkness of the whole picture as a camera sees it, with no ink told from paper."""
+    tint: NDArray[np.float64] = field(default_factory=lambda: GREY)
+    """How blue and how red the picture is on the whole. No photocell sees it."""
 
     @property
     def blank(self) -> bool:
         """Whether the card has nothing on it."""
         return self.close_up.size == 0
 
-    def seen_in(self, grey: NDArray[np.uint8]) -> "Ink":
+    def seen_in(self, grey: NDArray[np.uint8], tint: NDArray[np.float64]) -> "Ink":
         """The same ink, with the picture that it was found in."""
-        return Ink(self.whole, self.close_up, self.outline, ~_shrunk(grey))
+        return Ink(self.whole, self.close_up, self.outline, ~_shrunk(grey), tint)
 
 
 _BARE = np.zeros((1, 1), np.uint8)

@@ -8,6 +8,7 @@ from mark1.text import counted, listed, typed
 
 _TESTED_ON = {
     "unseen": "unseen cards",
+    "near-copy": "test cards, which include near copies of training cards",
     "training": "test cards, which are all training cards too",
     "test": "test cards, which may include training cards",
 }

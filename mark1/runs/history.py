@@ -32,6 +32,8 @@ class Origin:
     test: str | None = None
     held_share: float | None = None
     """Of each class of `data`, kept out of training."""
+    grouped: bool = True
+    """Whether near copies were held out together."""
     label: str | None = None
     framing_choice: FramingChoice | None = None
     fingerprint: str | None = None
@@ -225,7 +227,7 @@ class History:
             return len(cards)
         if self.origin.held_share:
             with suppress(InputError):  # too few to be the deck that a share was held out of
-                rest, _ = hold_out(cards, self.origin.held_share, seed)
+                rest, _ = hold_out(cards, self.origin.held_share, seed, grouped=self.origin.grouped)
                 if self.trained_on(rest):
                     return count_seen(rest, cards)
         return 0

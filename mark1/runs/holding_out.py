@@ -1,7 +1,10 @@
 """Keeping cards out of training, so that the machine is tested on cards that it has not seen."""
 
+import logging
 import os
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -11,9 +14,11 @@ from mark1.array import Array
 from mark1.cards import Deck, OpticsSettings
 from mark1.errors import InputError
 from mark1.hardware.chance import stream
+from mark1.runs.takes import with_takes
+from mark1.text import some
 
-CardKind = Literal["unseen", "training", "test"]
-"""What cards are to a machine. "test" cards may be of either other kind."""
+CardKind = Literal["unseen", "near-copy", "training", "test"]
+"""What cards are to a machine. "test" cards may be of any other kind."""
 
 _SAME_FIGURE = 0.999
 """The cosine between a rendered card and its file is above this, and between two cards below."""
@@ -37,17 +42,84 @@ def share_in(test: object) -> float | None:
     return float(test)
 
 
-def hold_out(deck: Deck, share: float, seed: int) -> tuple[Deck, Deck]:
-    """A deck to train on, and that share of each class to test on. Each class keeps a card."""
+def hold_out(deck: Deck, share: float, seed: int, *, grouped: bool = True) -> tuple[Deck, Deck]:
+    """A deck to train on, and about that share of each class to test on. Each class keeps a card.
+
+    If `grouped`, near copies stay together wherever their class has other pictures to spare.
+    """
+    deck = with_takes(deck) if grouped else replace(deck, takes=None)
     sizes = np.bincount(deck.classes)
     counts = np.minimum(np.round(share * sizes), sizes - 1)
-    held = places_in_class(deck, stream(seed, "held out")) < counts[deck.classes]
+    places = places_in_class(deck, stream(seed, "held out"))
+    held = places < counts[deck.classes]
+    if deck.takes is not None:
+        held[:] = False
+        for label, takes in _takes_by_class(deck, places).items():
+            held[_about(int(counts[label]), takes)] = True
     if not held.any():
         raise InputError(
             f"{share:g} of each class of {deck.source or 'the deck'} is less than a card. "
             "Hold out a larger share, or add cards."
         )
     return deck[~held], deck[held]
+
+
+def deal(deck: Deck, piles: int, chance: np.random.RandomState) -> Array:
+    """Each card's pile. Takes stay whole, but for one that is most of its class."""
+    places = places_in_class(deck, chance)
+    if deck.takes is not None:
+        for takes in _takes_by_class(deck, places.copy()).values():
+            size = sum(map(len, takes))
+            runs = []
+            for take in takes:
+                too_long = len(take) > size * (1 - 1 / piles)
+                runs += np.array_split(take, piles) if too_long else [take]
+            for place, cards in enumerate(runs):
+                places[cards] = place
+    return places % piles
+
+
+def _takes_by_class(deck: Deck, places: Array) -> dict[int, list[Array]]:
+    """The cards of each take, frame by frame. Takes are in the order of their first `places`."""
+    assert deck.takes is not None
+    cards = np.argsort(deck.takes, order=["number", "frame"])
+    takes = np.split(cards, np.flatnonzero(np.diff(deck.takes["number"][cards])) + 1)
+    by_class = defaultdict(list)
+    for take in sorted(takes, key=lambda take: places[take[0]]):
+        by_class[int(deck.classes[take[0]])].append(take)
+    return by_class
+
+
+def _about(count: int, takes: list[Array]) -> list[int]:
+    """About so many cards of a class: whole takes if that gives half of them, else last frames."""
+    held: list[int] = []
+    kept: list[Array] = []
+    for take in takes:
+        if len(held) + len(take) / 2 < count and (kept or take is not takes[-1]):
+            held += take.tolist()
+        else:
+            kept.append(take)
+    if len(held) >= count / 2:
+        return held
+    shortest = min(kept, key=len).tolist()
+    return held + (shortest if len(kept) > 1 else shortest[len(held) - count :])
+
+
+def parted_classes(deck: Deck, test: Deck) -> list[str]:
+    """The classes of which one take is in both parts of a deck."""
+    if deck.takes is None or test.takes is None or deck.source != test.source:
+        return []
+    shared = np.isin(test.takes["number"], deck.takes["number"])
+    return [test.labels[label] for label in np.unique(test.classes[shared])]
+
+
+def warn_of_near_copies(deck: Deck, test: Deck) -> None:
+    if classes := parted_classes(deck, test):
+        logging.getLogger("mark1").warning(
+            "%s: all or most of the pictures are one take, so its last frames are held out. They "
+            "are near copies of training cards, and flatter the machine. Add other takes.",
+            some(classes),
+        )
 
 
 def places_in_class(deck: Deck, chance: np.random.RandomState) -> Array:
@@ -61,6 +133,8 @@ def kind_of_cards(deck: Deck, test: Deck) -> CardKind:
     seen = len(test) if test is deck else count_seen(deck, test)
     if seen == len(test):
         return "training"
+    if parted_classes(deck, test):
+        return "near-copy"
     return "test" if seen else "unseen"
 
 

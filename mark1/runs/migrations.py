@@ -67,6 +67,7 @@ def _from_format_1(saved: dict[str, Any], arrays: dict[str, Array]) -> None:
 def _from_format_2(saved: dict[str, Any], arrays: dict[str, Array]) -> None:
     # Its origin also held what had been done to the machine, in no order.
     origin = saved["origin"]
+    origin["grouped"] = False
     saved["past"] = past = []
     if model := origin.pop("imported", None):
         past.append({"kind": "imported", "model": model})

@@ -18,7 +18,7 @@ from mark1.runs.checkpoints import Checkpoints
 from mark1.runs.effects import Use, changes_to_learning, idle_settings
 from mark1.runs.framing import settle_framing
 from mark1.runs.history import History, Origin, name_of_code
-from mark1.runs.holding_out import hold_out, share_in
+from mark1.runs.holding_out import hold_out, share_in, warn_of_near_copies
 from mark1.runs.interrupts import stopped_by_ctrl_c
 from mark1.runs.migrations import same_pictures
 from mark1.runs.run import Run, check_seed, load
@@ -111,13 +111,17 @@ def get_decks(
     test: TestCards,
     label: str | None = None,
     like: DeckForm | None = None,
+    *,
+    grouped: bool = True,
 ) -> tuple[Deck, Deck | None]:
     """The decks to train and test on. Without `data` both are rendered."""
     if test is None and isinstance(data, str | os.PathLike):
         return read_decks(data, label, like=like)
     deck = render_deck(config.cards, seed) if data is None else as_deck(data, label, like)
     if share := share_in(test):
-        return hold_out(deck, share, seed)
+        deck, held = hold_out(deck, share, seed, grouped=grouped)
+        warn_of_near_copies(deck, held)
+        return deck, held
     if test is not None:
         return deck, as_deck(test, label, like or deck, test=True)
     return deck, render_deck(config.cards, seed, unseen=True) if data is None else None
@@ -251,7 +255,9 @@ def _decks_again(
         data = history.deck or _where_it_was(origin.data, "trained on", "DATA")
     if not origin.held_share or (data is not None and data is history.deck):
         return get_decks(run.config, run.seed, data, test, label, run.input_spec)
-    deck, held = get_decks(run.config, run.seed, data, origin.held_share, label, run.input_spec)
+    deck, held = get_decks(
+        run.config, run.seed, data, origin.held_share, label, run.input_spec, grouped=origin.grouped
+    )
     return deck, held if test is None else as_deck(test, label, run.input_spec, test=True)
 
 

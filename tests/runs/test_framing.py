@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 import mark1
 from mark1.cards import CardSettings, Deck, read_ink, render_deck
 from mark1.errors import InputError
 from mark1.report.wording import command, summary
 from mark1.runs.framing import choose_framing
+from tests.cards.disguises import photographed
+from tests.cards.pictures.test_pictures import drawing
 from tests.decks import SHAPES
+from tests.runs.test_takes import frames
 
 WHITE = Image.new("L", (60, 60), 255)
 
@@ -64,6 +67,34 @@ def test_the_camera_sees_what_is_not_a_drawing(tmp_path):
     assert run.classify(file)[0].label == "west"
     with pytest.raises(InputError, match="framing=camera"):
         mark1.train(deck, settings={"optics.framing": "fit"})
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_few_pictures_that_are_no_drawings_get_the_camera(count):
+    deck = deck_of(lambda _, rng: frames(rng, 1)[0], ("cup", "key"), count)
+    choice = choose_framing(deck, mark1.configure())
+    assert choice.framing == "camera" and "not drawings" in choice.sentence
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_few_photos_of_drawings_keep_the_presets_framing(count):
+    def photo(label, rng):
+        return photographed(drawing(label), rng, size=(480, 360), width=(0.3, 0.6))
+
+    deck = deck_of(photo, ("circle", "triangle"), count)
+    assert choose_framing(deck, mark1.configure()).framing == "fit"
+
+
+def test_it_is_said_when_only_colour_tells_the_classes_apart():
+    def in_its_colour(colour, rng):
+        return ImageOps.colorize(mark("left", rng), colour, "white")
+
+    def in_any_colour(side, rng):
+        return ImageOps.colorize(mark(side, rng), rng.choice(["red", "green"]), "white")
+
+    by_colour = choose_framing(deck_of(in_its_colour, ("red", "green"), 15), mark1.configure())
+    by_place = choose_framing(deck_of(in_any_colour, ("left", "right"), 15), mark1.configure())
+    assert "see no colour" in by_colour.sentence and "colour" not in by_place.sentence
 
 
 @pytest.mark.parametrize("count", [1, 2, 5])

@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from mark1.array import Array
+from mark1.cards.ink import GREY
 from mark1.cards.pictures.filters import Grey, median, middle, sample
 
 _NO_HUE = 128  # in Cb and Cr
@@ -17,6 +18,7 @@ class Greys(NamedTuple):
     brightness: Grey
     tones: Grey
     """The brightness, moved away from the ground's by as far as the two colours differ."""
+    tint: Array = GREY
 
 
 def greys(picture: Image.Image) -> Greys:
@@ -46,7 +48,8 @@ def greys(picture: Image.Image) -> Greys:
     )
     darker = np.asarray(ImageChops.subtract(bright, apart))
     paler = np.asarray(ImageChops.add(bright, apart))
-    return Greys(brightness, max(darker, paler, key=_detail))
+    hues = [sample(np.asarray(hue)).mean() for hue in (blueness, redness)]
+    return Greys(brightness, max(darker, paler, key=_detail), np.subtract(hues, _NO_HUE))
 
 
 def _from_ground(hue: Image.Image, bright: Image.Image, light: Array) -> Image.Image:

@@ -80,7 +80,7 @@ def is_picture(path: str) -> bool:
 def read_ink(source: Source) -> Ink:
     """The ink of a picture, given as a path, an open file, its bytes, or a Pillow image."""
     picture = _read(source, _WORKING_SIDE)
-    ink = find_ink(picture.tones).seen_in(picture.brightness)
+    ink = find_ink(picture.tones).seen_in(picture.brightness, picture.tint)
     if ink.blank or max(ink.close_up.shape) >= _COARSE or max(picture.tones.shape) < _WORKING_SIDE:
         return ink
     # The drawing is a small part of a large picture: look again, closer.
@@ -91,7 +91,7 @@ def read_ink(source: Source) -> Ink:
     closer = find_ink(tones[max(y - reach, 0) : y + reach, max(x - reach, 0) : x + reach])
     if closer.close_up.size <= ink.close_up.size:
         return ink
-    return replace(closer, whole=ink.whole, scene=ink.scene)
+    return replace(ink, close_up=closer.close_up, outline=closer.outline)
 
 
 def read_inks(paths: Sequence[str]) -> Iterator[Ink | InputError]:

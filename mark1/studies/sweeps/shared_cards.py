@@ -18,6 +18,7 @@ from mark1.runs.holding_out import CardKind, hold_out, kind_of_cards, share_in
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run, load
 from mark1.runs.start import Cards, TestCards, cards_to_test, get_decks
+from mark1.runs.takes import with_takes
 from mark1.studies.sweeps.trials import Decks
 
 HELD_SHARE = 0.2
@@ -41,7 +42,9 @@ class _Framed(Deck):
 
     def __getitem__(self, which: Any) -> "_Framed":
         cards = np.asarray(self.cards)[which]
-        return _Framed(self.labels, self.classes[which], cards, blanks=self.blanks[which])
+        takes = None if self.takes is None else self.takes[which]
+        classes, blanks = self.classes[which], self.blanks[which]
+        return _Framed(self.labels, classes, cards, takes=takes, blanks=blanks)
 
 
 class SharedCards:
@@ -138,12 +141,14 @@ class SharedCards:
             named = self._data if self._test is None else self._test
             return Decks(None, cards_to_test(self._given, named, self._label, config))
         if self._by_seed and (share := share_in(self._test)):
-            return Decks(get_decks(config, 0, self._data, None, self._label)[0], None, share)
+            return Decks(
+                with_takes(get_decks(config, 0, self._data, None, self._label)[0]), None, share
+            )
         deck, test = get_decks(config, 0, self._data, self._test, self._label)
         if self._hold and not test and np.bincount(deck.classes).min() >= FEWEST_TO_HOLD_OUT:
             self.held_out = True
             return (
-                Decks(deck, None, HELD_SHARE)
+                Decks(with_takes(deck), None, HELD_SHARE)
                 if self._by_seed
                 else Decks(*hold_out(deck, HELD_SHARE, 0))
             )
@@ -165,5 +170,7 @@ def starting_point(
 def _frame(deck: Deck, spec: InputSpec, config: Config) -> Deck:
     cards = spec.labels, spec.classes(deck), np.ascontiguousarray(spec.ink(deck, config))
     return (
-        _Framed(*cards, blanks=deck.blank) if deck.pictures else Deck(*cards, columns=spec.columns)
+        _Framed(*cards, takes=deck.takes, blanks=deck.blank)
+        if deck.pictures
+        else Deck(*cards, columns=spec.columns)
     )
