@@ -34,7 +34,9 @@ def random_drift(chance: np.random.Generator, kind: int) -> dict[str, float]:
 
 def accuracies(deck: mark1.Deck, drift: dict[str, float]) -> np.ndarray:
     runs = [
-        mark1.train(deck, test=0.25, epochs=EPOCHS, settings={"drift": drift}, seed=seed)
+        mark1.train(
+            deck, test=0.25, epochs=EPOCHS, rule="classic", settings={"drift": drift}, seed=seed
+        )
         for seed in range(SEEDS)
     ]
     return np.array([run.test_accuracy for run in runs])

@@ -21,15 +21,20 @@ _PRESETS = ("1960", "breadboard", "ideal", "panel", "sketchpad", "starter", "tri
 def fits() -> dict[str, tuple[tuple[int, str, bool], dict[str, Any]]]:
     """For each `fit` row, the arguments of `arrays` after the count, and those of the estimator."""
     rows: dict[str, Any] = {}
+    classic = {"rule": "classic"}
     for classes in CLASSES:
-        rows[f"fit, {classes} classes"] = (classes, "default", False), {}
-        rows[f"fit, {classes} classes, a tenth mislabelled"] = (classes, "default", True), {}
+        rows[f"fit, {classes} classes"] = (classes, "default", False), classic
+        rows[f"fit, {classes} classes, a tenth mislabelled"] = (classes, "default", True), classic
     usual = 3, "default", False
     rows |= {f"fit, rule {rule}": (usual, {"rule": rule}) for rule in list(RULES)[1:]}
-    rows["fit, noise and lag"] = usual, {"settings": {"retina.noise": 0.1, "retina.lag_s": 0.2}}
+    rows["fit, noise and lag"] = (
+        usual,
+        classic | {"settings": {"retina.noise": 0.1, "retina.lag_s": 0.2}},
+    )
     for preset in _PRESETS:
-        classes = len(mark1.configure(preset).cards.classes)
-        rows[f"fit, preset {preset}"] = (classes, preset, False), {"preset": preset}
+        config = mark1.configure(preset)
+        classes, model = len(config.cards.classes), {"preset": preset, "rule": config.training.rule}
+        rows[f"fit, preset {preset}"] = (classes, preset, False), model
     return rows
 
 
@@ -91,16 +96,23 @@ def _every_minute(env: Any, machine: Any) -> Iterator[Any]:
 def rows() -> Iterator[Row]:
     peer = "Perceptron.fit"
     for name, (deck, model) in fits().items():
-        yield Row(name, peer, "cards", CARDS, partial(_fit, deck, model), usual=not model)
+        yield Row(
+            name,
+            peer,
+            "cards",
+            CARDS,
+            partial(_fit, deck, model),
+            usual=model == {"rule": "classic"},
+        )
     for name, options in {
-        "mark1.train": {},
-        "mark1.train, a process each minute": {"processes": [_every_minute]},
+        "mark1.train": {"rule": "classic"},
+        "mark1.train, a process each minute": {"rule": "classic", "processes": [_every_minute]},
         "mark1.train, own rule, compiled": {"rule": numba.njit(_textbook)},
     }.items():
         yield Row(name, peer, "cards", (*CARDS[:2], None), partial(_train, options))
     for name, options in {
         "mark1.train, own rule": {"rule": _textbook},
-        "mark1.train, a listener": {"listeners": [_hear]},
+        "mark1.train, a listener": {"rule": "classic", "listeners": [_hear]},
     }.items():
         for ending, hard in ("", False), (", a tenth mislabelled", True):
             prepare = partial(_through_python, options, hard)
@@ -115,7 +127,10 @@ def on_drawings(folder: str | None) -> Iterator[Row]:
         deck = mark1.read_deck(folder)
         deck = deck[deck.classes < classes]
         X, y = deck.ink(mark1.configure().optics, (20, 20)), mislabelled(deck.classes, classes)
-        models = Mark1Classifier(epochs=EPOCHS), Perceptron(max_iter=EPOCHS, tol=None)
+        models = (
+            Mark1Classifier(rule="classic", epochs=EPOCHS),
+            Perceptron(max_iter=EPOCHS, tol=None),
+        )
         return Pair(*(partial(model.fit, X, y) for model in models))
 
     for classes in (2, 3) if folder else ():

@@ -34,10 +34,15 @@ class Config(HardwareSettings):
     """The preset that these settings started from."""
     framing_given: bool = False
     """Whether `optics.framing` was set after the preset, so that it is not open to choice."""
+    rule_given: bool = False
+    """Whether the preset, a file or the user has named `training.rule`."""
+    ends_averaged: bool = False
+    """Whether the classic rule ends as `averaged` does, if it has not converged."""
 
     def flat(self) -> dict[str, Any]:
         """Each setting by its key, as plain data."""
-        return dict(_flatten(self.model_dump(mode="json", exclude={"preset", "framing_given"})))
+        parts = {key.partition(".")[0] for key in _keys()}
+        return dict(_flatten(self.model_dump(mode="json", include=parts)))
 
     def differences(self, other: "Config") -> dict[str, Any]:
         """The settings that are not as in `other`."""
@@ -52,9 +57,14 @@ class Config(HardwareSettings):
                 raise InputError(_unknown(key))
             part, name = key.split(".")
             parts.setdefault(part, {})[name] = _typed(key, value)
-        checked = {part: _checked(part, getattr(self, part), new) for part, new in parts.items()}
-        given = self.framing_given or "framing" in parts.get("optics", ())
-        return self.model_copy(update={**checked, "framing_given": given})
+        update: dict[str, Any] = {
+            part: _checked(part, getattr(self, part), new) for part, new in parts.items()
+        }
+        if "framing" in parts.get("optics", ()):
+            update["framing_given"] = True
+        if "rule" in parts.get("training", ()):
+            update |= {"rule_given": True, "ends_averaged": False}
+        return self.model_copy(update=update)
 
 
 class Described(NamedTuple):

@@ -16,6 +16,7 @@ from mark1.cards import Deck
 from mark1.config import Config, configure, shorthands
 from mark1.errors import InputError
 from mark1.runs.run import Run, mount, timeline
+from mark1.runs.start import settle_rule
 from mark1.training.own_rules import OwnRule
 
 # The photocells refuse NaN and infinity as they read, which saves a pass over the data.
@@ -29,7 +30,8 @@ class Mark1Classifier(ClassifierMixin, BaseEstimator):
     ----------
     preset : the machine to start from. "ideal" is the textbook perceptron.
     rule, epochs, shuffle : as the settings `training.rule` and so on. None keeps the preset's,
-        which for "default" are "classic", 30 and True. A `rule` may also be a function.
+        which for "default" are "classic", 30 and True. A `rule` may also be a function. If none
+        is named, a `fit` that has not converged ends as "averaged" does.
     settings : any other settings, such as ``{"pots.levels": 15}``. In `set_params`, and so in a
         parameter grid, each also has a name of its own, such as ``pots__levels``.
     random_state : seeds the parts, their noise and the order of the cards.
@@ -73,7 +75,8 @@ class Mark1Classifier(ClassifierMixin, BaseEstimator):
             rows, labels = self._checked(X, y, reset=True)
             self.classes_, classes = np.unique(labels, return_inverse=True)
             deck = _deck(rows, self.classes_, classes)
-            self.run_ = run = self._start(deck)
+            config = self._config() if self._own_rule else settle_rule(deck, self._config())
+            self.run_ = run = self._start(deck, config)
             epochs = run.config.training.epochs
             timeline(run, mount(run, deck), epochs=epochs, rule=self._own_rule).run()
         except BaseException:
@@ -97,7 +100,7 @@ class Mark1Classifier(ClassifierMixin, BaseEstimator):
         if len(unknown):
             raise InputError(f"y holds {unknown!r}, which are not in classes {names!r}.")
         deck = _deck(rows, names, np.searchsorted(names, labels))
-        run = self._start(deck) if first else self._updated(self.run_)
+        run = self._start(deck, self._config()) if first else self._updated(self.run_)
         self.run_, self.classes_ = run.train_batch(deck, rule=self._own_rule), names
         return self
 
@@ -149,18 +152,18 @@ class Mark1Classifier(ClassifierMixin, BaseEstimator):
         given = shorthands(rule=rule, epochs=self.epochs, shuffle=self.shuffle)
         return configure(self.preset, settings={**(self.settings or {}), **given})
 
-    def _start(self, deck: Deck) -> Run:
+    def _start(self, deck: Deck, config: Config) -> Run:
         seed: Any = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
-        return Run.start(deck, self._config(), int(seed))
+        return Run.start(deck, config, int(seed))
 
     def _updated(self, run: Run) -> Run:
         config = self._config()
         if isinstance(self.random_state, Integral) and self.random_state != run.seed:
             raise InputError("random_state builds the machine, so a new one needs a new `fit`.")
         changes = {} if config == run.config else config.differences(run.config)
-        if run.history.own_code.own_rule and not self._own_rule:
+        if run.config.ends_averaged or (run.history.own_code.own_rule and not self._own_rule):
             changes["training.rule"] = config.training.rule
         return run.changed(changes) if changes else run
 

@@ -53,6 +53,7 @@ class Deck:
     """The path that the deck was read from."""
     takes: NDArray[Any] | None = None
     """Once near copies are grouped: the `number` of each picture's take, and its `frame`."""
+    rendered: bool = False
     _framed: dict[object, NDArray[np.float32]] = field(default_factory=dict, init=False)
 
     @classmethod

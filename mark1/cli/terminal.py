@@ -100,15 +100,17 @@ def say_confusion(
     labels: Sequence[str], confusion: Sequence[Sequence[int]], unanswered: Sequence[int]
 ) -> None:
     """True class by answer. With many classes, each one's commonest wrong answer instead."""
-    from mark1.report.tables import confusion_table
+    from mark1.report.tables import confusion_table, never_found
 
     header, table = confusion_table(labels, confusion, unanswered)
     if len(labels) <= _MOST_COLUMNS:
         say_table(header, table)
-        return
-    rows = []
-    for own, (label, *row) in enumerate(table):
-        most, other = max((count, n) for n, count in enumerate(row) if n != own)
-        taken_for = header[1 + other] if most else ""
-        rows.append([label, taken_for, row[own], sum(row) - row[own]])
-    say_table(["card", "mostly taken for", "right", "wrong"], rows, left=2)
+    else:
+        rows = []
+        for own, (label, *row) in enumerate(table):
+            most, other = max((count, n) for n, count in enumerate(row) if n != own)
+            taken_for = header[1 + other] if most else ""
+            rows.append([label, taken_for, row[own], sum(row) - row[own]])
+        say_table(["card", "mostly taken for", "right", "wrong"], rows, left=2)
+    if sentence := never_found(labels, confusion, unanswered):
+        say(sentence)

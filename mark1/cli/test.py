@@ -62,7 +62,8 @@ def test(
     seen = saved.history.count_known(deck, saved.seed)
     count = "all" if seen == len(deck) else f"{seen:,}"
     known = f", {count} of which it was trained on" if seen else ""
-    say(f"{score.accuracy:.1%} right on {score.count:,} cards{known}\n")
+    say(f"{score.accuracy:.1%} right on {score.count:,} cards{known}")
+    say(f"{score.guess_accuracy:.1%} right by always guessing the largest class\n")
     say_confusion(run.labels, score.confusion.tolist(), score.unanswered.tolist())
     if mistakes:
         say("\nThe cards that it got wrong:")

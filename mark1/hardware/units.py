@@ -118,3 +118,9 @@ def decide(units: Units) -> int:
 def class_scores(units: Units, sums: Array) -> Array:
     """For each card, how strongly its sums speak for each class. R-units add up, signed by bit."""
     return sums @ units.targets.T if units.binary else sums
+
+
+def leads(units: Units, sums: Array) -> Array:
+    """For each card, how far the best class's score is ahead of the second best."""
+    scores = np.sort(class_scores(units, sums), axis=1)
+    return scores[:, -1] - scores[:, -2]

@@ -10,7 +10,7 @@ from mark1.config import as_typed, units
 from mark1.report import wording
 from mark1.report.pages import render
 from mark1.report.run_plots import learning_curve, pot_banks, retina_picture, wear_map
-from mark1.report.tables import as_csv, confusion_table
+from mark1.report.tables import as_csv, confusion_table, never_found
 from mark1.runs.run import Run
 from mark1.runs.scoring import Breakdown
 
@@ -74,6 +74,7 @@ def _overview(run: Run) -> dict[str, Any]:
 def _mistakes(run: Run, breakdown: Breakdown) -> dict[str, Any]:
     shape, confusion = run.machine.shape, np.array(breakdown.confusion)
     return {
+        "never_found": never_found(run.labels, breakdown.confusion, breakdown.unanswered),
         "wrong": int(confusion.sum() - confusion.trace()) + sum(breakdown.unanswered),
         "misses": [
             {

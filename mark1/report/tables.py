@@ -6,6 +6,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from mark1.text import quoted
+
 _FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z)\s*[=+\-@]|[\t\r]")
 
 
@@ -27,3 +29,17 @@ def confusion_table(
     header = ["card \\ answer", *labels, *(["no answer"] if any(unanswered) else [])]
     rows = zip(labels, confusion, unanswered, strict=True)
     return header, [[label, *counts, none][: len(header)] for label, counts, none in rows]
+
+
+def never_found(
+    labels: Sequence[str], confusion: Sequence[Sequence[int]], unanswered: Sequence[int]
+) -> str:
+    """A sentence that names each class of which no card was answered rightly, if there is one."""
+    lost = [
+        label
+        for own, label in enumerate(labels)
+        if (sum(confusion[own]) or unanswered[own]) and not confusion[own][own]
+    ]
+    if not lost:
+        return ""
+    return f"It never finds the {'class' if len(lost) == 1 else 'classes'} {quoted(lost)}."

@@ -51,6 +51,11 @@ def summary(run: Run) -> str:
     eye = eye if run.input_spec.pictures else f"{run.machine.cells:,} inputs"
     board = f", {config.plugboard.a_units:,} A-units" if config.plugboard.a_units else ""
     ending = "The last epoch needed no correction. " if run.state.converged else ""
+    if config.ends_averaged and run.state.before_end:
+        ending = (
+            "It had not converged, so it ended as the averaged rule does: each pot was turned to "
+            "the mean of all its positions. "
+        )
     own_rule = run.history.own_code.own_rule
     rule = f"your own rule, {own_rule}" if own_rule else f"the {config.training.rule} rule"
     story = f"was trained for {counted(run.state.epochs, 'epoch')} by {rule}"
@@ -81,10 +86,12 @@ def learning_seconds(run: Run) -> float:
 
 
 def headlines(run: Run) -> list[tuple[str, str]]:
-    shares = (
+    shares = [
         (f"right on {_TESTED_ON[run.history.tested_on]}", run.test_accuracy),
         ("right on training cards", run.train_accuracy),
-    )
+    ]
+    guess = "right by always guessing the largest class", run.figures()["guess_accuracy"]
+    shares.insert(2 if run.test_accuracy is None else 1, guess)
     return [
         *((name, f"{share:.1%}") for name, share in shares if share is not None),
         ("corrections", f"{run.state.corrections:,}"),
@@ -141,6 +148,8 @@ def command(run: Run) -> str:
     changes.pop("training.epochs", None)
     if config.framing_given:
         changes["optics.framing"] = config.optics.framing
+    if not (origin.rendered or config.ends_averaged or configure(config.preset).rule_given):
+        changes["training.rule"] = config.training.rule  # or it might end averaged
     for key, value in changes.items():
         words += ["--set", f"{key}={as_typed(value)}"]
     return typed(words)

@@ -15,8 +15,22 @@ from mark1.cards.pictures.opening import is_picture
 from mark1.errors import InputError
 from mark1.hardware.inference import AddUp, Reading, read
 from mark1.hardware.machine import Machine
-from mark1.hardware.units import NO_ANSWER, class_scores
+from mark1.hardware.units import NO_ANSWER, class_scores, leads
 from mark1.runs.input_spec import InputSpec
+
+_CLOSE_SHARE = 0.5
+_CARDS_FOR_LEAD = 2000
+
+
+def usual_lead(machine: Machine, ink: Array) -> float:
+    """The median lead of the machine's answers to these cards."""
+    some = np.random.RandomState(0).permutation(len(ink))[:_CARDS_FOR_LEAD]
+    return float(np.median(leads(machine.units, read(machine, ink[some]).sums)))
+
+
+def is_close_call(lead: float, usual: float) -> bool:
+    """The machine must pick one of its classes. A small lead hints that the card is of none."""
+    return bool(lead < _CLOSE_SHARE * usual or lead == 0)
 
 
 @dataclass(frozen=True)
@@ -32,9 +46,12 @@ class Answer:
     row: int | None = None
     """For a table: which of its rows of cards, from 1."""
     unreadable: bool = False
+    close_call: bool | None = None
+    """None if there are no sums, or the run does not know its usual lead."""
 
     def figures(self) -> dict[str, Any]:
         figures: dict[str, Any] = {"file": self.file, "label": self.label, "sums": self.sums}
+        figures["close_call"] = self.close_call
         if self.row:
             figures["row"] = self.row
         if self.reason:
@@ -51,6 +68,7 @@ class Classifier:
     optics: OpticsSettings
     label_column: str | None = None
     add_up: AddUp | None = None
+    usual_lead: float | None = None
 
     def cards(self, given: Iterable[Any]) -> list[Answer]:
         """Each of `given` is a path or a list of paths. Or else each is an array of rows."""
@@ -125,6 +143,7 @@ class Classifier:
 
     def _answers(self, names: list[str], ink: Array) -> list[Answer]:
         sums, classes = read(self.machine, ink, self.add_up)
+        usual, ahead = self.usual_lead, leads(self.machine.units, sums).tolist()
         unused = "The R-units gave a binary code that no class has."
         return [
             Answer(
@@ -133,6 +152,7 @@ class Classifier:
                 sums=sums[row].tolist(),
                 reason=unused if answer == NO_ANSWER else None,
                 row=None if self.input_spec.pictures else row + 1,
+                close_call=None if usual is None else is_close_call(ahead[row], usual),
             )
             for row, (name, answer) in enumerate(zip(names, classes.tolist(), strict=True))
         ]

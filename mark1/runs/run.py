@@ -19,7 +19,7 @@ from mark1.output_folders import add_files, dated_path
 from mark1.runs import effects, folder
 from mark1.runs import history as past
 from mark1.runs.blanks import without_stray_blanks
-from mark1.runs.classifying import Answer, Classifier
+from mark1.runs.classifying import Answer, Classifier, usual_lead
 from mark1.runs.input_spec import InputSpec, with_new_rows
 from mark1.runs.interrupts import stopped_by_ctrl_c
 from mark1.runs.record import Record
@@ -29,6 +29,7 @@ from mark1.runs.scoring import (
     Score,
     board_only,
     break_down,
+    guess_accuracy,
     scores_on_board,
 )
 from mark1.training.events import EpochEnded
@@ -56,7 +57,7 @@ class Run:
         self.machine = Machine(
             config, shape, len(self.labels), self.seed, input_spec.scaling, input_spec.wiring_seed
         )
-        self.state = State(self.machine, config.training)
+        self.state = State(self.machine, config.training, ends_averaged=config.ends_averaged)
         self.history = past.History()
         self.train_accuracy: float | None = None
         self.test_accuracy: float | None = None
@@ -105,6 +106,7 @@ class Run:
             "labels": self.labels,
             "train_accuracy": self.train_accuracy,
             "test_accuracy": self.test_accuracy,
+            "guess_accuracy": _guess_accuracy(self),
             "epochs": self.state.epochs,
             "converged": self.state.converged,
             "corrections": self.state.corrections,
@@ -189,7 +191,7 @@ class Run:
 
     def classify(self, *cards: Any, add_up: AddUp | None = None) -> list[Answer]:
         """An answer for each picture, or each row of a table. Takes paths, lists or an array."""
-        return _classifier(self, board_only(add_up)).cards(cards)
+        return _classifier(self, board_only(add_up), _usual_lead(self)).cards(cards)
 
     def test(
         self,
@@ -397,9 +399,26 @@ def _owes_drift(machine: Machine) -> bool:
     return machine.drifted_pots().taps is not machine.pots.taps
 
 
-def _classifier(run: Run, add_up: AddUp | None = None) -> Classifier:
+def _guess_accuracy(run: Run) -> float | None:
+    """On the test cards or, if there are none, on the training cards."""
+    if run.train_accuracy is None and run.test_accuracy is None:
+        return None
+    if deck := run.history.test_deck or run.history.deck:
+        return guess_accuracy(np.bincount(deck.classes))
+    return guess_accuracy(run._breakdown.class_sizes) if run._breakdown else None
+
+
+def _usual_lead(run: Run) -> float | None:
+    if run._breakdown:
+        return run._breakdown.usual_lead
+    if deck := run.history.deck:
+        return usual_lead(run.machine, run.input_spec.ink(deck, run.config))
+    return None
+
+
+def _classifier(run: Run, add_up: AddUp | None = None, lead: float | None = None) -> Classifier:
     label = run.history.origin.label
-    return Classifier(run.machine, run.input_spec, run.config.optics, label, add_up)
+    return Classifier(run.machine, run.input_spec, run.config.optics, label, add_up, lead)
 
 
 def _break_down(run: Run, deck: Deck, measured: Score | None = None) -> Breakdown:
@@ -409,5 +428,6 @@ def _break_down(run: Run, deck: Deck, measured: Score | None = None) -> Breakdow
         run.input_spec.ink(deck, run.config),
         lambda wait: run.test(deck, after=wait),
         kind=run.history.kind_of(deck),
+        usual_lead=_usual_lead(run),
         measured=measured,
     )

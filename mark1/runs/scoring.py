@@ -21,6 +21,11 @@ _MISSES_SHOWN = 24
 _CELLS_SHOWN = 128 * 128
 
 
+def guess_accuracy(class_sizes: Array) -> float:
+    """What always answering with the largest class would get."""
+    return int(class_sizes.max()) / int(class_sizes.sum())
+
+
 @dataclass(frozen=True, eq=False)
 class Score:
     """How a deck was answered. A card with no answer counts as wrong."""
@@ -38,6 +43,10 @@ class Score:
     @property
     def accuracy(self) -> float:
         return int(np.count_nonzero(self.answers == self.classes)) / self.count
+
+    @property
+    def guess_accuracy(self) -> float:
+        return guess_accuracy(np.bincount(self.classes))
 
     @property
     def wrong(self) -> Array:
@@ -78,6 +87,7 @@ class Score:
     def figures(self) -> dict[str, Any]:
         return {
             "accuracy": self.accuracy,
+            "guess_accuracy": self.guess_accuracy,
             "count": self.count,
             "labels": list(self.labels),
             "confusion": self.confusion.tolist(),
@@ -157,6 +167,12 @@ class Breakdown:
     """A few of each class."""
     drift: dict[str, float]
     """Accuracy now, and after standing for each time."""
+    usual_lead: float | None = None
+    """The median lead of its answers to the training cards."""
+
+    @property
+    def class_sizes(self) -> Array:
+        return np.sum(self.confusion, axis=1) + self.unanswered
 
 
 def break_down(
@@ -166,6 +182,7 @@ def break_down(
     score_after: Callable[[str], Score],
     *,
     kind: CardKind,
+    usual_lead: float | None,
     measured: Score | None = None,
 ) -> Breakdown:
     """A board's `measured` answers take the place of the simulated pots', which alone can drift."""
@@ -182,4 +199,5 @@ def break_down(
         )
         for card, cells in zip(shown.tolist(), cell_signals(machine, ink[shown]), strict=True)
     ]
-    return Breakdown(kind, score.confusion.tolist(), score.unanswered.tolist(), misses, drift)
+    confusion, unanswered = score.confusion.tolist(), score.unanswered.tolist()
+    return Breakdown(kind, confusion, unanswered, misses, drift, usual_lead)

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mark1.cards import Deck, read_decks, render_deck
 from mark1.cards.deck import DeckForm
 from mark1.cards.reading import Location, as_deck
@@ -68,6 +70,8 @@ def train(
     layered = configure(
         preset, config, {**(settings or {}), **shorthands(epochs=epochs, rule=rule)}
     )
+    if "rule" in options:
+        layered = layered.model_copy(update={"rule_given": True})
     return _train(prepare_new(layered, seed, deck, test, label), out, **options)
 
 
@@ -134,7 +138,7 @@ def prepare_new(
     deck, test_deck = get_decks(config, seed, data, test, label)
     config, choice = settle_framing(deck, config, seed, rendered=data is None)
     deck = without_stray_blanks(deck, config.optics)
-    run, share = Run.start(deck, config, seed), share_in(test)
+    run, share = Run.start(deck, settle_rule(deck, config), seed), share_in(test)
     origin = Origin(
         rendered=data is None,
         data=None if data is None else deck.source,
@@ -152,6 +156,23 @@ def prepare_new(
     for remark in idle_settings(changed, [config], use):
         logging.getLogger("mark1").info(remark)
     return Prepared(run, deck, test_deck)
+
+
+def settle_rule(deck: Deck, config: Config) -> Config:
+    """If nobody has named a rule, training on a user's own cards may end averaged."""
+    if config.rule_given or deck.rendered or _is_truth_table(deck):
+        return config
+    return config.model_copy(update={"ends_averaged": True})
+
+
+def _is_truth_table(deck: Deck) -> bool:
+    """Inputs of 0 and 1, and no row twice. There it matters that XOR is never learned."""
+    rows = deck.cards
+    if not isinstance(rows, np.ndarray) or not np.isin(rows[0], (0, 1)).all():
+        return False  # most tables are known by their first row
+    if not np.isin(rows, (0, 1)).all():
+        return False
+    return len({row.tobytes() for row in rows != 0}) == len(rows)
 
 
 def prepare_resumed(

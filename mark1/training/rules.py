@@ -154,6 +154,8 @@ class Rule(NamedTuple):
     after_epoch: EpochTurn | None = None
     at_end: EpochTurn | None = None
     """When training ends."""
+    spares_converged: bool = False
+    """Whether a machine that has converged goes without `at_end`."""
     ask: Callable[[Trainer, Array, Array, Array], None] | None = None
     """A user's rule in plain Python. The timeline asks it for the drive before `correct` runs."""
     cached: bool = True
@@ -173,3 +175,6 @@ RULES = MappingProxyType(
     }
 )
 """Rows cannot be added from outside. A rule of your own is passed as `rule=`."""
+
+CLASSIC_OR_AVERAGED = RULES["averaged"]._replace(spares_converged=True)
+"""Where classes overlap, the classic rule never settles, and its last weights are a lottery."""

@@ -12,7 +12,7 @@ from mark1.hardware.chance import Noise, new_dice, shuffle, stream
 from mark1.hardware.kernels import aligned
 from mark1.hardware.machine import Machine, fill
 from mark1.training.events import EpochEnded
-from mark1.training.rules import RULES
+from mark1.training.rules import CLASSIC_OR_AVERAGED, RULES
 from mark1.training.settings import TrainingSettings
 from mark1.training.trainer import TALLY, Trainer
 
@@ -23,8 +23,11 @@ CURVE_POINTS = 2000
 class State:
     """A machine, its trainer, and how far they have come."""
 
-    def __init__(self, machine: Machine, settings: TrainingSettings) -> None:
-        self.machine, self.settings, self.rule = machine, settings, RULES[settings.rule]
+    def __init__(
+        self, machine: Machine, settings: TrainingSettings, *, ends_averaged: bool = False
+    ) -> None:
+        self.machine, self.settings = machine, settings
+        self.rule = CLASSIC_OR_AVERAGED if ends_averaged else RULES[settings.rule]
         draws = stream(machine.seed, "trainer")
         final_step = settings.step if settings.final_step == "off" else settings.final_step
         self.trainer = Trainer(

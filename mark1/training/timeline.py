@@ -240,7 +240,7 @@ class Timeline:
         self._emit(ended)
         if self._on_epoch:
             self._on_epoch(ended)
-        if rule.at_end and self._finished():
+        if rule.at_end and self._finished() and not (rule.spares_converged and state.converged):
             state.before_end = self._machine.snapshot()
             self._turn_all(rule.at_end)
 

@@ -28,6 +28,7 @@ def saved(tmp_path_factory):
 def test_train_gives_its_figures_and_test_repeats_them(cli):
     figures = cli("train", *FEW, "--json", "--trace", "trace.jsonl").json
     assert set(figures) == {
+        *("guess_accuracy", "pulses", "travel", "motor_seconds"),
         *("run", "labels", "train_accuracy", "test_accuracy", "epochs", "converged"),
         *("corrections", "machine_seconds", "pots_at_limit"),
     }

@@ -21,12 +21,13 @@ def test_a_released_run_opens_whole_and_classifies_as_before(folder):
     saved, expected = (json.loads((folder / f"{n}.json").read_bytes()) for n in ("run", "expected"))
     run, deck = mark1.load(folder), mark1.read_deck(SHAPES)
     uncounted = {"pulses": None, "travel": None, "motor_seconds": None}
-    assert run.figures() == saved["figures"] | uncounted
+    assert run.figures() == saved["figures"] | uncounted | {"guess_accuracy": 1 / 3}
     assert run.state.last_corrected == (5, run.curve[-1].time_us)
     assert run.weights.tolist() == expected["weights"]
     for file, (label, sums) in expected["answers"].items():
         (answer,) = run.classify(SHAPES / file)
         assert (answer.label, answer.sums) == (label, pytest.approx(sums, abs=0.01))
+        assert answer.close_call is None
     # The photocells, their noise and the motors are drawn again from the seed.
     again = mark1.resume(run, deck).breakdown
     assert again.confusion == saved["review"]["confusion"]

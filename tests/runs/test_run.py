@@ -59,7 +59,7 @@ def test_ctrl_c_in_python_leaves_a_run_that_goes_on_as_if_unbroken():
     with pytest.raises(KeyboardInterrupt):
         run.train(deck, on_epoch=lambda _: os.kill(os.getpid(), signal.SIGINT))
     assert run.state.epochs == 1
-    assert np.array_equal(run.train(deck).weights, mark1.train(deck).weights)
+    assert np.array_equal(run.train(deck).weights, mark1.train(deck, rule="classic").weights)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,10 @@ def test_a_deck_is_sliced_as_an_array_is():
 
 def test_accuracy_has_the_drift_that_is_owed_but_the_state_waits_for_a_tick():
     deck = mark1.read_deck(SHAPES)
-    calm, wild = (mark1.train(deck, test=deck, settings={"drift.walk": w}) for w in (0, 1e6))
+    hourly = {"drift.tick_s": 3600}
+    calm, wild = (
+        mark1.train(deck, test=deck, settings=hourly | {"drift.walk": w}) for w in (0, 1e6)
+    )
     assert wild.machine.clock_us < 3600e6
     assert np.array_equal(calm.weights, wild.weights)
     assert calm.train_accuracy == 1

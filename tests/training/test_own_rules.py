@@ -32,7 +32,7 @@ def test_a_rule_compiled_by_its_author_gives_the_same_with_and_without_a_listene
     deck, rule = noisy_deck(), numba.njit(textbook)
     for listeners in [], [lambda event: None]:
         own = mark1.train(deck, rule=rule, epochs=3, listeners=listeners)
-        assert np.array_equal(own.weights, mark1.train(deck, epochs=3).weights)
+        assert np.array_equal(own.weights, mark1.train(deck, rule="classic", epochs=3).weights)
 
 
 def test_the_drive_is_in_multiples_of_the_step_whatever_the_presets_rule():
@@ -49,7 +49,7 @@ def test_a_rule_cannot_change_the_machine_through_its_arguments():
         return drive
 
     assert np.array_equal(
-        *(mark1.train(noisy_deck(), rule=r, epochs=2).weights for r in (vandal, None))
+        *(mark1.train(noisy_deck(), rule=r, epochs=2).weights for r in (vandal, "classic"))
     )
 
 
@@ -100,7 +100,7 @@ def test_ctrl_c_in_a_rule_stops_after_that_card_and_training_can_go_on():
         run.train(deck, rule=interrupted, epochs=2)
     assert next(cards) == 8
     run.train(deck, rule=interrupted, epochs=2)
-    assert np.array_equal(run.weights, mark1.train(deck, epochs=2).weights)
+    assert np.array_equal(run.weights, mark1.train(deck, rule="classic", epochs=2).weights)
 
 
 def test_a_run_with_its_own_rule_resumes_only_with_it(tmp_path):

@@ -71,7 +71,7 @@ def render_deck(settings: CardSettings, seed: int, unseen: bool = False) -> Deck
             inks.append(cut_out(np.asarray(_speckled(figure, card)), covered > 0))
         else:
             inks.append(cut_out(shades(covered, 255), covered > int(CUT * 255)))
-    return Deck.from_inks(inks, labels)
+    return Deck.from_inks(inks, labels, rendered=True)
 
 
 def render_cards(settings: CardSettings, seed: int) -> Iterator[tuple[str, Image.Image]]:
