@@ -180,9 +180,9 @@ class Timeline:
             circuit, trainer, order, labels, self._stack, law, float(began_us), exposure_us, for_us
         ):
             now = machine.clock_us = began_us + elapsed_us
+            if law and phase >= presentation.BETWEEN:
+                emit(events.Drifted(now, machine.count_as_drifted()))
             if phase == presentation.BETWEEN:
-                if law:
-                    emit(events.Drifted(now, machine.count_as_drifted()))
                 if stepping or self.stop.is_set() or self._env.is_due(now):
                     return
                 shown += 1
