@@ -118,7 +118,7 @@ def test_each_pot_keeps_an_exponent_of_its_own():
 def test_fast_drift_gives_by_default_the_weights_of_a_tick_after_every_card(drift):
     deck, settings = noisy_deck(), drift | {"drift.walk": 0}
     default, ticked = (
-        mark1.train(deck, epochs=3, settings=settings | tick)
+        mark1.train(deck, rule="classic", epochs=3, settings=settings | tick)
         for tick in ({}, {"drift.tick_s": 0.001})
     )
     assert default.curve == ticked.curve
@@ -129,7 +129,7 @@ def test_training_makes_up_for_a_fast_walk_by_default_as_it_does_with_a_short_ti
     deck = mark1.Deck.from_arrays(*load_digits(return_X_y=True))
 
     def accuracy(tick_s):
-        settings = {"drift.walk": 150, "drift.tick_s": tick_s}
+        settings = {"drift.walk": 150, "drift.tick_s": tick_s, "training.rule": "classic"}
         runs = [mark1.train(deck, epochs=1, settings=settings, seed=seed) for seed in range(4)]
         return 1 - np.mean([run.curve[0].errors for run in runs]) / len(deck)
 

@@ -31,9 +31,9 @@ def test_a_machine_that_has_not_converged_ends_as_averaged_would():
 
 
 def test_a_machine_that_has_converged_keeps_its_last_weights():
-    deck = mark1.Deck.from_arrays([[2, 7], [3, 9], [8, 1], [9, 3], [6, 5]], [0, 0, 1, 1, 1])
+    deck = noisy_deck(cards=12)  # so few can be parted
     rules = None, "classic", "averaged"
-    default, classic, averaged = (mark1.train(deck, rule=rule, epochs=2) for rule in rules)
+    default, classic, averaged = (mark1.train(deck, rule=rule) for rule in rules)
     assert default.figures()["converged"]
     assert default.weights.tolist() == classic.weights.tolist() != averaged.weights.tolist()
 

@@ -295,7 +295,8 @@ def test_a_run_with_a_process_resumes_only_with_it_and_then_it_starts_afresh(tmp
         starts.append(env.now)
         yield env.timeout(1)
 
-    run = mark1.load(mark1.train(deck, epochs=1, processes=[note]).save(tmp_path / "run"))
+    run = mark1.train(deck, rule="classic", epochs=1, processes=[note])
+    run = mark1.load(run.save(tmp_path / "run"))
     assert len(run.classify(deck.cards)) == len(deck)
     with pytest.raises(mark1.InputError, match=r"processes=\[note\]"):
         mark1.resume(run, deck, epochs=2)

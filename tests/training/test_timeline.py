@@ -70,7 +70,7 @@ def test_machine_time_is_the_sum_of_exposures_and_motor_runs():
 
 def test_events_come_in_order_and_drift_never_lands_inside_a_presentation():
     busy = {"drift.tick_s": 0.3, "pots.limit": 20, "pots.motor_life_h": 0.05}
-    _, heard = heard_in(noisy_deck(), epochs=2, settings=busy)
+    _, heard = heard_in(noisy_deck(), rule="classic", epochs=2, settings=busy)
     letters = {
         "Exposed": "e",
         "Summed": "s",
@@ -87,7 +87,7 @@ def test_events_come_in_order_and_drift_never_lands_inside_a_presentation():
 
 def test_the_trace_has_a_line_for_each_event():
     file, heard = io.BytesIO(), []
-    mark1.train(noisy_deck(), epochs=1, listeners=[Trace(file), heard.append])
+    mark1.train(noisy_deck(), rule="classic", epochs=1, listeners=[Trace(file), heard.append])
     lines = [json.loads(line) for line in file.getvalue().splitlines()]
     assert [line["time_us"] for line in lines] == [event.time_us for event in heard]
     assert lines[0] == {
@@ -150,7 +150,7 @@ def test_a_step_goes_no_further_than_one_phase_of_a_card():
         kinds = {type(event) for event in heard}
         assert len(kinds) <= 1 or not kinds & {events.Exposed, events.Summed, events.Decided}
         heard.clear()
-    assert np.array_equal(run.weights, mark1.train(deck, epochs=1).weights)
+    assert np.array_equal(run.weights, mark1.train(deck, rule="classic", epochs=1).weights)
 
 
 @pytest.mark.parametrize("listeners", [[], [lambda event: None]], ids=["unwatched", "watched"])
