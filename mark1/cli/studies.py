@@ -170,16 +170,26 @@ def calibrate(
         Path,
         Argument(
             metavar="PULSES.csv",
-            help="A row for each pulse, with the columns pulse (+1 or -1) and reading (after it, "
-            "in any unit), and device if there are several.",
+            help="A row for each pulse, with the columns pulse (its sign is the direction) and "
+            "reading (after it, in any unit), and device if there are several.",
         ),
     ],
     drift: Annotated[
         Path | None,
         Option(
             metavar="DRIFT.csv",
-            help="Readings of a part that was left alone: hours, reading, and perhaps device.",
+            help="Readings of a part that was left alone: time, reading, and perhaps device.",
         ),
+    ] = None,
+    pulse: Annotated[
+        str, Option(metavar="COLUMN", help="The heading of the pulses, such as a voltage.")
+    ] = "pulse",
+    reading: Annotated[
+        str, Option(metavar="COLUMN", help="The heading of the readings.")
+    ] = "reading",
+    time: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="The heading of the drift's times, with a unit: 't (s)'."),
     ] = None,
     out: Annotated[
         Path,
@@ -192,7 +202,7 @@ def calibrate(
     from mark1.text import typed
 
     settings, plot = new_files(out)
-    fit = calibrate(pulses, drift, out=out)
+    fit = calibrate(pulses, drift, pulse=pulse, reading=reading, time=time, out=out)
     if as_json:
         say_json({"config": str(settings), "plot": str(plot), **fit.figures()})
         return

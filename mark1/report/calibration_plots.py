@@ -8,13 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mark1.array import Array
+from mark1.hardware.curves import follow
 from mark1.report.figures import COLOURS, Plot, plot
 
 _DEVICES_SHOWN = 6
 _DOTS_SHOWN = 5000
 
 
-class Series(NamedTuple):
+class Curve(NamedTuple):
     """One device's log."""
 
     name: str
@@ -24,40 +25,65 @@ class Series(NamedTuple):
 
 
 def calibration_plot(
-    pulses: Sequence[Series], tables: tuple[Array, Array], limit: float, drift: Sequence[Series]
+    pulses: Sequence[Curve],
+    drift: Sequence[Curve],
+    tables: Sequence[Array],
+    scale: tuple[float, float],
+    headings: Sequence[tuple[str, str]],
 ) -> Plot:
+    """`tables` are the steps on a travel from -1 to 1, and `scale` turns that into readings.
+
+    `headings` are those of each log's causes and readings.
+    """
+    reading = headings[0][1]
+
     def draw(figure: Figure) -> None:
         panels = figure.subplot_mosaic([["log", "log"], ["steps", "drift" if drift else "misses"]])
         counted = [each._replace(causes=np.cumsum(each.causes != 0)) for each in pulses]
-        _draw_fit(panels["log"], counted, "The readings and the fit", "pulses so far")
-        for table, way, style in zip(tables, ("up, +1", "down, −1"), ("-", "--"), strict=True):
-            steps = np.resize(table, max(2, len(table)))
-            panels["steps"].plot(np.linspace(-limit, limit, len(steps)), steps, style, label=way)
-        panels["steps"].set(title="What one pulse does", xlabel="weight, in steps")
-        panels["steps"].set(ylabel="steps moved", ylim=(0, 1.3 * max(map(max, tables))))
-        panels["steps"].legend(ncols=2, loc="upper center")
+        _draw_fit(panels["log"], counted, "The readings and the fit", "pulses so far", reading)
+        _draw_steps(panels["steps"], tables, scale, reading)
         if drift:
-            _draw_fit(panels["drift"], drift, "Left alone", "hours")
-            hours = np.concatenate([each.causes for each in drift])
-            first = hours[hours > 0].min()
-            if np.median(hours) < hours.max() / 5:
+            _draw_fit(panels["drift"], drift, "Left alone", *headings[1])
+            times = np.concatenate([each.causes for each in drift])
+            first = times[times > 0].min()
+            if np.median(times) < times.max() / 5:
                 panels["drift"].set_xscale("symlog", linthresh=10 ** np.floor(np.log10(first)))
                 panels["drift"].xaxis.set_major_formatter("{x:g}")
-                panels["drift"].set_xlim(0.8 * hours.min(), 1.3 * hours.max())
+                panels["drift"].set_xlim(0.8 * times.min(), 1.3 * times.max())
         else:
             misses = [
                 each._replace(readings=each.readings - each.fitted, fitted=0 * each.fitted)
                 for each in counted
             ]
-            _draw_fit(panels["misses"], misses, "What the fit leaves over", "pulses so far")
-            panels["misses"].set_ylabel("reading − fit")
+            _draw_fit(
+                panels["misses"], misses, "What the fit leaves over", "pulses so far", reading
+            )
         if len(pulses) > 1:
             panels["log"].legend(title="device", loc="upper left", bbox_to_anchor=(1, 1))
 
     return plot("calibration", "Dots are readings, and lines are the fit.", draw, (8, 6))
 
 
-def _draw_fit(panel: Axes, devices: Sequence[Series], title: str, cause: str) -> None:
+def _draw_steps(
+    panel: Axes, tables: Sequence[Array], scale: tuple[float, float], reading: str
+) -> None:
+    (middle, half), places = scale, np.linspace(-0.99, 0.99, 200)
+    ends = [
+        [follow(tables[0], tables[1], 1.0, place, pulse) for place in places] for pulse in (1, -1)
+    ]
+    moves = abs(half * (np.clip(ends, -1, 1) - places))
+    panel.plot(middle + half * places, moves[0], label="positive pulse")
+    panel.plot(middle + half * places, moves[1], "--", label="negative pulse")
+    panel.set(title="What one pulse does", xlabel=f"{reading} before it", ylabel="size of the move")
+    if moves.max() > 10 * np.quantile(moves, 0.45):  # a jump would flatten all else
+        panel.set(yscale="log", ylim=(moves.max() / 1000, 4 * moves.max()))
+        panel.yaxis.set_major_formatter("{x:g}")
+    else:
+        panel.set_ylim(0, 1.3 * moves.max())
+    panel.legend(ncols=2, loc="upper center")
+
+
+def _draw_fit(panel: Axes, devices: Sequence[Curve], title: str, cause: str, reading: str) -> None:
     shown = devices[:_DEVICES_SHOWN]
     for (name, causes, readings, fitted), colour in zip(shown, COLOURS, strict=False):
         some = slice(None, None, 1 + len(causes) * len(shown) // _DOTS_SHOWN)
@@ -67,4 +93,4 @@ def _draw_fit(panel: Axes, devices: Sequence[Series], title: str, cause: str) ->
         panel.plot(causes, fitted, color=line, label=name[:16].lstrip("_"), lw=1.3, zorder=3)
     if len(shown) < len(devices):
         title += f": {len(shown)} of {len(devices)} devices"
-    panel.set(title=title, xlabel=cause, ylabel="reading")
+    panel.set(title=title, xlabel=cause, ylabel=reading)

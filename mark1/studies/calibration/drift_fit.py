@@ -1,117 +1,77 @@
 """Finds the simplest law of drift that explains a log of readings over time."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import least_squares
 
 from mark1.array import Array
-from mark1.errors import InputError
-from mark1.hardware.drift import DriftSettings
-from mark1.studies.calibration.least_squares import Numbers, minimise
-from mark1.studies.calibration.logs import Log
-from mark1.studies.calibration.pulse_model import LIMIT
-from mark1.studies.calibration.scatter import badness, independent, wander
+from mark1.studies.calibration.logs import Device
+from mark1.studies.calibration.scatter import bic, independent
 
-_FINEST_STEPS = 0.01
-_RANGES = {
-    "powers": (0, 10),
-    "log_onset_h": (-21, 19),
-    "log_decay_h": (-6.9, 20),
-    "toward": (-100 * LIMIT, 100 * LIMIT),
-}
-"""A law has `toward`, and any of the others. `powers` may have an entry for each device."""
+_BOUNDS = {"power": (0, 10), "log_onset": (-21, 19), "log_decay": (-6.9, 20), "toward": (-99, 99)}
 
 
-@dataclass(frozen=True, eq=False)
-class DriftFit:
-    log: Log
-    fitted: Array
-    settings: dict[str, Any]
-    own_unit: bool
-    """Whether its readings lie far outside those of the pulses, and so cannot be in their unit."""
+class Law(NamedTuple):
+    """Here a device's causes are hours, and its readings are places from -1 to 1."""
+
+    power: float = 0.0
+    log_onset: float = 0.0
+    log_decay: float = np.inf
+    toward: float = 0.0
+
+    def kept(self, hours: Array) -> Array:
+        """The share of its way to `toward` that a device has still to go."""
+        by_power = (1 + hours / np.exp(self.log_onset)) ** -self.power
+        return by_power * np.exp(-hours / np.exp(self.log_decay))
+
+    def path(self, device: Device) -> Array:
+        """Started where that suits the device best."""
+        kept = self.kept(device.causes)
+        start = kept @ (device.readings - self.toward) / (kept @ kept + 1e-300)
+        return self.toward + start * kept
+
+    def residuals(self, devices: Sequence[Device]) -> Array:
+        return np.concatenate([device.readings - self.path(device) for device in devices])
 
 
-def fit_drift(log: Log, middle: float, half: float) -> DriftFit:
-    """A reading of `middle` is a weight of zero, and `middle` + `half` is the upper end stop."""
-    if len(np.unique(log.causes[log.known])) < 3:
-        raise InputError(f"{log.path} has readings at fewer than 3 different times. Log more.")
-    own_unit = bool(np.nanmin(np.abs(log.readings - middle)) > 1.2 * abs(half))
-    if own_unit:
-        middle, half = 0, np.nanmax(np.abs(log.readings)) or 1
-    weights = (log.readings - middle) / half * LIMIT
-    law = _simplest(log, weights, no_reading=-middle / half * LIMIT)
-    fitted = _path(log, weights, law)
-    walk = wander(log, weights - fitted, np.diff(log.causes, prepend=0).clip(0))
-    power, spread = _power(log, fitted, law) if "powers" in law else (0, 0)
-    settings = {
-        "drift.power": power,
-        "drift.power_spread": spread,
-        "drift.onset_s": np.exp(law["log_onset_h"][0]) * 3600 if power else DriftSettings().onset_s,
-        "drift.decay_h": np.exp(law["log_decay_h"][0]) if "log_decay_h" in law else "off",
-        "drift.toward": law["toward"][0],
-        "drift.walk": min(walk, 1e6),
-    }
-    return DriftFit(log, middle + fitted * half / LIMIT, settings, own_unit)
+def fit_drift(devices: Sequence[Device], no_reading: float) -> list[Law]:
+    """Each device's law. They differ in `power` alone, and only if the log shows that they do.
+
+    Drift may lead to a weight of zero, to the place of a reading of zero, or to some other place.
+    """
+    hours = np.concatenate([device.causes for device in devices])
+    first = np.log(hours[hours > 0].min())
+    power, decay = {"power": 0.05, "log_onset": first}, {"log_decay": np.log(hours.max() / 2)}
+    counts = {Law(): 0.0}
+    for free in (power, decay, power | decay):
+        to_zero = _improved(Law(**free), devices, [*free], first)
+        to_no_reading = _improved(Law(**free, toward=no_reading), devices, [*free], first)
+        counts |= {to_no_reading: len(free) + 0.5, to_zero: len(free)}
+        for start in (to_no_reading, Law(**free, toward=devices[0].readings[-1])):
+            counts.setdefault(_improved(start, devices, [*free, "toward"], first), len(free) + 1)
+    readings = independent(min((law.residuals(devices) for law in counts), key=np.std))
+    best = min(counts, key=lambda law: bic(law.residuals(devices), counts[law], readings))
+    if best.power:
+        own = [_improved(best, [device], ["power"], first) for device in devices]
+        left = np.concatenate([law.residuals([d]) for law, d in zip(own, devices, strict=True)])
+        readings = independent(left)
+        if bic(left, len(own), readings) < bic(best.residuals(devices), 1, readings):
+            return own
+    return [best] * len(devices)
 
 
-def _simplest(log: Log, weights: Array, no_reading: float) -> Numbers:
-    """Drift may lead to a weight of zero, to a reading of zero, or to some other place."""
-    power = {"powers": np.full(1, 0.05), "log_onset_h": np.log([_first_hours(log)])}
-    decay = {"log_decay_h": np.log([log.causes.max() / 2])}
-    laws = [power, decay, power | decay]
-    if len(log.names) > 1:
-        laws.append(power | {"powers": np.full(len(log.names), 0.05)})
-    last = weights[log.known][log.causes[log.known].argmax()]
-    tried = [({"toward": np.zeros(1)}, 0.0)]
-    for law in laws:
-        numbers = sum(map(len, law.values()))
-        for toward, doubt in (0, 0), (no_reading, 0.5):
-            fixed = {"toward": np.full(1, float(toward))}
-            tried.append((_improved(log, weights, law, fixed), numbers + doubt))
-        for start in (law | {"toward": np.full(1, last)}, tried[-2][0]):
-            tried.append((_improved(log, weights, start, {}), numbers + 1))
-    misses = [(weights - _path(log, weights, law))[log.known] for law, _ in tried]
-    readings = independent(min(misses, key=lambda miss: miss @ miss))
-    scores = [
-        badness(miss, numbers, readings, _FINEST_STEPS)
-        for miss, (_, numbers) in zip(misses, tried, strict=True)
-    ]
-    return tried[int(np.argmin(scores))][0]
+def _improved(law: Law, devices: Sequence[Device], free: list[str], first: float) -> Law:
+    def trial(values: Array) -> Law:
+        return law._replace(**dict(zip(free, values, strict=True)))
 
-
-def _improved(log: Log, weights: Array, start: Numbers, fixed: Numbers) -> Numbers:
-    first = np.log([_first_hours(log)])
-
-    def errors(law: Numbers) -> Array:
-        misses = (weights - _path(log, weights, law | fixed))[log.known]
+    def residuals(values: Array) -> Array:
+        misses = trial(values).residuals(devices)
         # An onset long before the first reading leaves no trace, so none is made up.
-        earlier = np.maximum(0, first - law.get("log_onset_h", first)) / 3
+        earlier = max(0, first - trial(values).log_onset) / 3 if "log_onset" in free else 0
         return misses * np.sqrt(1 + earlier**2 / len(misses))
 
-    return minimise(errors, start, _RANGES, own=["powers"], owners=log.devices[log.known]) | fixed
-
-
-def _first_hours(log: Log) -> float:
-    return log.causes[log.causes > 0].min()
-
-
-def _path(log: Log, weights: Array, law: Numbers) -> Array:
-    """The weights by this law, with each device started where that suits it best."""
-    powers = np.resize(law.get("powers", 0.0), len(log.names))[log.devices]
-    kept = (1 + log.causes / np.exp(law.get("log_onset_h", 0))) ** -powers
-    kept *= np.exp(-log.causes / np.exp(law.get("log_decay_h", np.inf)))
-    along, size = (
-        np.bincount(log.devices, np.where(log.known, kept * each, 0))
-        for each in (weights - law["toward"], kept)
-    )
-    return law["toward"] + (along / np.maximum(size, 1e-300))[log.devices] * kept
-
-
-def _power(log: Log, fitted: Array, law: Numbers) -> tuple[float, float]:
-    """The mean exponent, and the spread as a share of it. A device counts as it has far to go."""
-    powers = np.resize(law["powers"], len(log.names))
-    say = (fitted[log.firsts] - law["toward"]) ** 2 + 1e-12
-    mean = np.average(powers, weights=say)
-    spread = np.sqrt(np.cov(powers, aweights=say)) if len(law["powers"]) > 1 else 0
-    return mean, min(spread / mean, 1)
+    low, high = np.transpose([_BOUNDS[name] for name in free])
+    values = np.clip([getattr(law, name) for name in free], low, high)
+    return trial(least_squares(residuals, values, bounds=(low, high), x_scale="jac", ftol=1e-5).x)

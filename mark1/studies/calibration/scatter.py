@@ -1,13 +1,12 @@
 """What the scatter about a fit says: whether a richer fit is worth it, and whether it adds up."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg import cho_solve_banded, cholesky_banded
 
 from mark1.array import Array
-from mark1.studies.calibration.logs import Log
-
-_FEWEST_INDEPENDENT = 30
 
 
 def independent(residuals: Array) -> float:
@@ -15,31 +14,28 @@ def independent(residuals: Array) -> float:
     count = len(residuals)
     alike = np.fft.irfft(np.abs(np.fft.rfft(residuals, 2 * count)) ** 2)[:count]
     reach = 1 + 2 * alike[1 : np.argmax(alike <= 0)].sum() / (alike[0] or 1)
-    return max(min(count, _FEWEST_INDEPENDENT), count / reach)
+    return max(min(count, 30), count / reach)
 
 
-def badness(residuals: Array, numbers: float, readings: float, finest: float) -> float:
-    """Schwarz's criterion for a fit with so many free `numbers`. Errors under `finest` are free."""
-    error = float(np.mean(residuals**2)) + finest**2
-    return readings * math.log(error) + numbers * math.log(readings)
+def bic(residuals: Array, parameters: float, readings: float) -> float:
+    """Schwarz's criterion: the less the better. Errors under 1/10,000 of the range are free."""
+    return readings * math.log(np.mean(residuals**2) + 2e-4**2) + parameters * math.log(readings)
 
 
-def wander(log: Log, residuals: Array, exposures: Array) -> float:
-    """The size of a random walk in the residuals, per √exposure, or 0 if there is no sure sign.
+def random_walk(residuals: Sequence[Array], clocks: Sequence[Array]) -> tuple[float, float, float]:
+    """How fast each device's errors add up, per √clock: the likeliest, the least and the most.
 
-    A meter's noise parts two readings equally at any distance, and a walk more the farther apart
-    they are. It has to show from 3 rows to 6, and again from 12 rows to 24.
+    The change from one residual to the next has the variance 2 noise² + size² × the clock's
+    change, and shares one reading's noise with each neighbour. Many sizes are tried.
     """
-    clock, sizes = np.cumsum(exposures), []
-    for near in (3, 12):
-        rows = np.arange(len(residuals) - 2 * near)
-        rows = rows[log.devices[rows] == log.devices[rows + 2 * near]]
-        first, second, third = (residuals[rows + ahead] for ahead in (0, near, 2 * near))
-        growth = (third - first) ** 2 - ((second - first) ** 2 + (third - second) ** 2) / 2
-        known = ~np.isnan(growth)
-        growth, span = growth[known], (clock[rows + 2 * near] - clock[rows])[known].sum() / 2
-        stretches = np.bincount(np.arange(len(growth)) // (4 * near), growth)
-        if not span or growth.sum() <= 2.5 * math.sqrt(stretches @ stretches):
-            return 0.0
-        sizes.append(math.sqrt(growth.sum() / span))
-    return min(sizes)
+    changes = np.concatenate([np.diff(own) for own in residuals])
+    spans = np.concatenate([np.diff(own) for own in clocks])
+    shared = np.concatenate([[0] + [-1] * (len(own) - 2) for own in residuals])
+    sizes, deviances = [], []
+    for ratio in [0, *np.geomspace(1e-7, 1e4, 150) / spans.mean()]:  # size² / noise²
+        factor = cholesky_banded([shared, 2 + ratio * spans])
+        noise = changes @ cho_solve_banded((factor, False), changes) / len(changes) + 1e-18
+        sizes.append(math.sqrt(ratio * noise))
+        deviances.append(len(changes) * math.log(noise) + 2 * np.log(factor[1]).sum())
+    allowed = np.array(sizes)[np.array(deviances) < min(deviances) + 4]  # two standard errors
+    return sizes[np.argmin(deviances)], allowed.min(), allowed.max()
