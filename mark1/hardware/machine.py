@@ -66,6 +66,7 @@ class Machine:
         wired_by = seed if wiring_seed is None else wiring_seed
         self.plugboard = build_plugboard(settings.plugboard, shape, real, seed, wired_by)
         self.pots, self.jam_times_us = build_pots(settings.pots, self.size, self.bank, seed)
+        self._earlier_wear = np.zeros(self.size)
         self.units = build_units(settings.units, classes, signals, self.bank, seed)
         self.exposure_us = round(settings.retina.exposure_s * 1e6)
         self.clock_us = self.drifted_us = 0
@@ -98,7 +99,12 @@ class Machine:
     @property
     def wear(self) -> Array:
         """The steps that each motor has moved its shaft. NaN if they were not all counted."""
-        return _read_only(self.pots.wear[:, : self.size[1]].copy())
+        return _read_only(self._earlier_wear + self.pots.wear[:, : self.size[1]])
+
+    def carry_wear_forward(self) -> None:
+        """The pots count in single precision, which is quick but cannot count for ever."""
+        self._earlier_wear[:] = self.wear
+        self.pots.wear[:] = 0
 
     def rescale(self, scaling: Scaling) -> None:
         """Fit a table's numbers to the photocells in another way from now on."""
@@ -265,7 +271,8 @@ class Machine:
         return {
             "shafts": self.pots.shafts[:, : self.size[1]],
             "slack": self.pots.slack[:, : self.size[1]],
-            "wear": self.pots.wear[:, : self.size[1]],
+            "wear": self._earlier_wear,
+            "late_wear": self.pots.wear[:, : self.size[1]],
             "motors": self.pots.motors,
             "glow": self.retina.glow,
             "retina_dice": self.retina.noise.dice,

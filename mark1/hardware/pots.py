@@ -102,7 +102,7 @@ class Pots(NamedTuple):
     speeds: Array
     """Relative to the nominal speed; 0 if the motor is stuck."""
     wear: Array
-    """The steps that each motor has moved its shaft."""
+    """The steps that each motor has lately moved its shaft. `Machine.wear` has them all."""
     motors: Array
     """One record of `MOTORS`."""
     limit: Any
@@ -137,7 +137,7 @@ def build_pots(
         taps=aligned(size, real),
         slack=aligned(size, real),
         speeds=aligned(size, real),
-        wear=aligned(size, np.float64),
+        wear=aligned(size, real),
         motors=np.zeros(1, MOTORS),
         limit=real(limit),
         spacing=spacing,
@@ -189,6 +189,8 @@ def nearest_tap(shaft: Any, spacing: Any, middle: Any) -> Any:
     """Taps lie at (n + middle) × spacing, for whole numbers n."""
     if not spacing:
         return shaft
+    if not middle:
+        return np.rint(shaft * np.reciprocal(spacing)) * spacing
     return (np.rint(shaft * np.reciprocal(spacing) - middle) + middle) * spacing
 
 
@@ -200,14 +202,19 @@ def turn(pots: Pots, patterns: Array, drive: Array) -> int:
     max |drive · pattern| / speed. Returns that time in microseconds.
     """
     farthest, pulses = 0.0, 0
+    largest = largest_magnitude(patterns) if patterns.ndim == 1 else np.float32(0)
     for unit in range(len(drive)):
         if not drive[unit]:
             continue
-        pattern = patterns if patterns.ndim == 1 else patterns[unit]
+        if patterns.ndim == 1:
+            pattern = patterns
+        else:
+            pattern = patterns[unit]
+            largest = largest_magnitude(pattern)
+        farthest = max(farthest, abs(drive[unit]) * largest)
         jitter = max(0.0, 1 + pots.jitter * pots.noise.bank[window(pots.noise)])
-        _turn_unit(pots, pots.motion, unit, pattern, pattern.dtype.type(drive[unit] * jitter))
-        farthest = max(farthest, abs(drive[unit]) * largest_magnitude(pattern))
-        pulses += _count_running(pattern, pots.speeds[unit])
+        pulse = pattern.dtype.type(drive[unit] * jitter)
+        pulses += _turn_unit(pots, pots.motion, unit, pattern, pulse)
     pulse_us = int(min(farthest * pots.us_per_step + 0.5, _LONGEST_PULSE_US))
     pots.motors[0]["pulses"] += pulses
     pots.motors[0]["time_us"] += pulse_us
@@ -215,37 +222,31 @@ def turn(pots: Pots, patterns: Array, drive: Array) -> int:
 
 
 @stage
-def _count_running(pattern: Array, speeds: Array) -> Any:
-    """The motors that are asked to turn, and are not stuck."""
-    count = np.int32(0)
+def _turn_unit(pots: Pots, motion: Motion | None, unit: int, pattern: Array, pulse: Any) -> Any:
+    """`pulse` is the unit's drive × its jitter. Returns how many of its motors ran."""
+    shafts, running = pots.shafts[unit], np.int32(0)
     for pot in range(len(pattern)):
-        count = np.int32(count + np.int32(pattern[pot] * speeds[pot] != 0))
-    return count
-
-
-@stage
-def _turn_unit(pots: Pots, motion: Motion | None, unit: int, pattern: Array, pulse: Any) -> None:
-    """`pulse` is the unit's drive × its jitter."""
-    shafts = pots.shafts[unit]
-    if motion is None:
-        for pot in range(len(pattern)):
-            travel = _run_motor(pots, unit, pot, pulse * pattern[pot])
+        steps = pulse * pattern[pot] * pots.speeds[unit, pot]
+        running = np.int32(running + (steps != 0))
+        travel = _take_up_backlash(pots, unit, pot, steps)
+        if motion is None:
             _move_shaft(pots, unit, pot, shafts[pot] + travel)
-        return
-    curves, ratchet, lots, travels, goals = motion
-    for pot in range(len(pattern)):
-        travels[pot] = _run_motor(pots, unit, pot, pulse * pattern[pot])
-    follow_row(curves, pots.limit, shafts, travels, goals)
-    if ratchet:
-        _click(pots, lots[window(pots.noise) :], shafts, goals)
-    for pot in range(len(pattern)):
-        _move_shaft(pots, unit, pot, goals[pot])
+        else:
+            motion.travels[pot] = travel
+    if motion is not None:
+        curves, ratchet, lots, travels, goals = motion
+        follow_row(curves, pots.limit, shafts, travels, goals)
+        if ratchet:
+            _click(pots, lots[window(pots.noise) :], shafts, goals)
+        for pot in range(len(pattern)):
+            _move_shaft(pots, unit, pot, goals[pot])
+    return running
 
 
 @stage
-def _run_motor(pots: Pots, unit: int, pot: int, steps: Any) -> Any:
-    """The motor runs steps × its speed. Returns the travel that is left after the backlash."""
-    motor = pots.slack[unit, pot] + steps * pots.speeds[unit, pot]
+def _take_up_backlash(pots: Pots, unit: int, pot: int, steps: Any) -> Any:
+    """Returns the travel that is left of the motor's steps."""
+    motor = pots.slack[unit, pot] + steps
     slack = within(motor, pots.play)
     pots.slack[unit, pot] = slack
     return motor - slack

@@ -86,6 +86,7 @@ def _from_format_2(saved: dict[str, Any], arrays: dict[str, Array]) -> None:
     # It did not count what the motors did.
     for name in {"shafts", "before_end.shafts"} & arrays.keys():
         arrays[name.replace("shafts", "wear")] = np.full(arrays[name].shape, np.nan)
+        arrays[name.replace("shafts", "late_wear")] = np.zeros(arrays[name].shape)
         arrays[name.replace("shafts", "motors")] = np.zeros(1, MOTORS)
     corrected = [(epoch, time_us) for time_us, epoch, _, made, *_ in arrays["curve"] if made]
     arrays["last_corrected"] = np.array(max(corrected, default=(0, 0)))

@@ -18,6 +18,8 @@ from mark1.training.trainer import TALLY, Trainer
 
 CURVE_POINTS = 2000
 """A longer learning curve is thinned to every second epoch, then every fourth, and so on."""
+_CARRY_EVERY = 1000
+"""Corrections."""
 
 
 class State:
@@ -95,6 +97,8 @@ class State:
             self.machine.clock_us, self.epochs + 1, errors, corrections, criterion, test_accuracy
         )
         self.trainer.tally[0] = (cards, 0, 0, 0, 0.0)
+        if self._past_corrections % _CARRY_EVERY + corrections >= _CARRY_EVERY:
+            self.machine.carry_wear_forward()
         self._past_corrections += corrections
         if corrections:
             self.last_corrected = ended.epoch, ended.time_us

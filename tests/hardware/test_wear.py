@@ -53,3 +53,10 @@ def test_the_report_maps_the_wear_and_says_when_the_last_correction_came(tmp_pat
     assert (saved / "wear.png").exists()
     with pytest.raises(ValueError, match="read-only"):
         run.wear[0, 0] = 0
+
+
+def test_wear_stays_true_over_more_corrections_than_single_precision_can_count():
+    deck = mark1.Deck.from_arrays(np.zeros((10_000, 1)), [0, 1] * 5000)
+    settings = {"retina.signals": "scaled", "training.step": 0.1, "training.shuffle": False}
+    run = mark1.train(deck, preset="ideal", rule="hebb", settings=settings, epochs=500)
+    assert run.wear[0, -1] == pytest.approx(500 * 10_000 * 0.1, rel=1e-3)
