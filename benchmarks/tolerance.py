@@ -1,6 +1,8 @@
-"""`python -m benchmarks.tolerance`: do fresh runs bear out the limits of the default study?
+"""`python -m benchmarks.tolerance`: do fresh machines bear out the limits of the default study?
 
-Each fresh run has a seed, and so cards and parts, that the study did not use.
+Each fresh machine has a seed, and so cards and parts, that the study did not use. A limit is borne
+out if their loss reaches the drop within its interval, and "never" if the worst value stays below
+the drop, both allowing for their own sampling error.
 """
 
 import time
@@ -10,49 +12,46 @@ import numpy as np
 import mark1
 from benchmarks.decks import scratch
 from mark1.report.intervals import half_interval
+from mark1.report.tolerance_data import Limit
+from mark1.studies.tolerance.flaws import UNATTENDED, flaws_of
 
 SEEDS = range(1000, 1040)
 DROP = 0.02
+FLAWS = {flaw.key: flaw for flaw in flaws_of(mark1.configure())}
 
 
-def accuracy(sound: mark1.Run, limit: dict, value: float | None) -> float:
+def loss(sound: mark1.Run, limit: Limit, value: float) -> float:
     deck, test = sound.history.deck, sound.history.test_deck
-    if limit["setting"] == "unattended_s":
-        return sound.test(test, after=value or 0).accuracy
-    settings = {} if value is None else {limit["setting"]: value}
-    if limit["when"] == "after" or value is None:
-        return sound.test(test, settings=settings, after=limit["wait_s"]).accuracy
-    return mark1.train(deck, settings=settings, seed=sound.seed).test(test).accuracy
+    settings = FLAWS[limit.setting].settings(value, sound.config)
+    if limit.when == "during":
+        flawed = mark1.train(deck, settings=settings, seed=sound.seed).test(test)
+    else:
+        wait_s = value if limit.setting == UNATTENDED else limit.wait_s
+        flawed = sound.test(test, settings=settings, after=wait_s)
+    return sound.test(test, after=limit.wait_s).accuracy - flawed.accuracy
 
 
 def main() -> None:
     start = time.perf_counter()
-    limits = [each for each in mark1.tolerance(out=scratch()).limits if each["value"] is not None]
+    limits = mark1.tolerance(out=scratch()).found
     print(f"The study took {time.perf_counter() - start:.0f} s.\n")
     machines, borne_out = [mark1.train(seed=seed) for seed in SEEDS], 0
-    print("| flaw | when | limit | points lost at its low end | at it | at its high end |")
-    print("|---|---|---|---|---|---|")
+    print("| flaw | when | limit | points lost at low, limit and high, or at worst | borne out |")
+    print("|---|---|---|---|---|")
     for limit in limits:
-        sound = np.array([accuracy(run, limit, None) for run in machines])
-        losses = [
-            sound - [accuracy(run, limit, limit[end]) for run in machines]
-            for end in ("low", "value", "high")
-        ]
-        means, halves = np.mean(losses, axis=1), half_interval(np.transpose(losses))
-        borne_out += min(means - halves) <= DROP <= max(means + halves)
-        cells = (f"{100 * m:.1f} ± {100 * h:.1f}" for m, h in zip(means, halves, strict=True))
-        print(
-            "|",
-            limit["setting"],
-            "|",
-            limit["when"],
-            "|",
-            limit["value"],
-            "|",
-            " | ".join(cells),
-            "|",
+        values = [limit.low, limit.value, limit.high] if limit.value else [limit.worst]
+        if limit.value and limit.unit == "taps":
+            values[0] = max(2, limit.low - 2)  # the loss reaches the drop at the next count
+        losses = [np.array([loss(run, limit, value) for run in machines]) for value in values]
+        means, halves = np.mean(losses, axis=1), np.array([half_interval(each) for each in losses])
+        holds = min(means - halves) <= DROP and (not limit.value or max(means + halves) >= DROP)
+        borne_out += holds
+        lost = ", ".join(
+            f"{100 * m:.1f} ± {100 * h:.1f}" for m, h in zip(means, halves, strict=True)
         )
-    print(f"\nFor {borne_out} of {len(limits)} limits, the drop is met within the interval.")
+        verdict = "yes" if holds else "NO"
+        print(f"| {limit.setting} | {limit.when} | {limit.in_words()} | {lost} | {verdict} |")
+    print(f"\nFresh machines bear out {borne_out} of {len(limits)} limits.")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from mark1.cli.terminal import progress, say, say_json, say_table, tell
 from mark1.errors import InputError, Mark1Error
 
 _ROWS_SHOWN = 40
+_FIGURES_SHOWN = 3
 
 
 def sweep(
@@ -50,6 +51,7 @@ def sweep(
     command goes on from there.
     """
     from mark1.config import parse_settings
+    from mark1.report.sweep_page import summary
     from mark1.studies.sweeps.sweep import sweep
 
     grid = {key: values.split(",") for key, values in parse_settings(vary or ()).items()}
@@ -84,19 +86,19 @@ def sweep(
             }
         )
     else:
-        header, rows = done.summary()
-        word_columns = len(done.plan.varied) + (1 if after else 0)
-        say_table(header, rows[:_ROWS_SHOWN], left=word_columns)
+        header, rows = summary(done, _FIGURES_SHOWN)
+        say_table(header, rows[:_ROWS_SHOWN], left=len(done.axes("accuracy")))
         if len(rows) > _ROWS_SHOWN:
             say(f"and {len(rows) - _ROWS_SHOWN:,} more")
         say("\nEach figure is a mean over the seeds, ± one standard deviation.")
-        if done.plan.cards.held_out:
-            say("A fifth of each class was held out to test on. --test names other cards.")
-        say(f"\nEvery run: {table}\nThe page:  {page}")
-    if done.failures:
+        if share := done.held_share:
+            say(f"Each seed held out its own {100 * share:g}% of each class to test on.")
+        if done.written:
+            say(f"\nEvery run: {table}\nThe page:  {page}")
+    if errors := done.errors:
         raise Mark1Error(
-            f"{len(done.failures):,} of {len(done.rows):,} runs failed, and the others are kept. "
-            f"The first said: {done.failures[0]['error']}"
+            f"{len(errors):,} of {len(done.rows):,} runs failed, and the others are kept. "
+            f"The first said: {errors[0]}"
         )
     if not done.written:
         raise Exit(1)
@@ -153,14 +155,19 @@ def tolerance(
             out=out,
             on_progress=show,
         )
-    found, page = done.data, done.folder / "tolerance.html"
+    page = done.folder / "tolerance.html"
     if as_json:
-        sound = {"accuracy": found.accuracy, "accuracy_on": found.accuracy_on}
+        sound = {"accuracy": done.accuracy, "accuracy_on": done.accuracy_on}
         say_json({"limits": done.limits, "drop": drop, "seeds": seeds, **sound, "page": str(page)})
     else:
-        say(f"\n{found.headline}\n")
-        say_table(*found.table())
-        say(f"\nIn brackets is the 95% confidence interval.\nThe page: {page}")
+        for heading, lines in done.conclusion().items():
+            say(f"\n{heading}")
+            for line in lines:
+                say(textwrap.fill(line, 79, initial_indent="  ", subsequent_indent="    "))
+        say(f"\n{textwrap.fill(done.headline, 79)}\n")
+        say_table(*done.table(in_full=False))
+        if done.written:
+            say(f"\nThe page, with confidence intervals and curves: {page}")
     if not done.written:
         raise Exit(1)
 

@@ -2,16 +2,14 @@
 
 import math
 
-import numpy as np
 from scipy.special import stdtrit
 
 from mark1.array import Array
 
 
-def half_interval(samples: Array) -> Array:
-    """Half the width of the 95% confidence interval of the mean along the first axis."""
-    freedom = len(samples) - 1
-    if freedom < 1:
-        return np.zeros(samples.shape[1:])
-    students_t = stdtrit(freedom, 0.975)
-    return students_t * samples.std(axis=0, ddof=1) / math.sqrt(len(samples))
+def half_interval(samples: Array) -> float:
+    """Half the width of the 95% confidence interval of the mean."""
+    if len(samples) < 2:
+        return 0.0
+    students_t = stdtrit(len(samples) - 1, 0.975)
+    return float(students_t * samples.std(ddof=1) / math.sqrt(len(samples)))

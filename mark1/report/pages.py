@@ -6,6 +6,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from mark1.config import as_typed
+
 
 def render(template: str, **values: Any) -> str:
     """Fill a template of `templates/`. Every value is escaped."""
@@ -26,5 +28,5 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"data_url": _data_url, "percent": "{:.1%}".format}
+    environment.filters |= {"data_url": _data_url, "as_typed": as_typed, "percent": "{:.1%}".format}
     return environment

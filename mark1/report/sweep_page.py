@@ -1,97 +1,131 @@
 """What is said about a sweep: its summary, its table and its page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from mark1.config import as_typed
 from mark1.report.tables import as_csv
 
 _ROWS_ON_PAGE = 300
+_TRAINING = ("train_accuracy", "test_accuracy", "epochs", "converged", "corrections")
+_COLUMNS = (*_TRAINING, "machine_seconds", "pots_at_limit", "error")
+_COSTS = {
+    "corrections": ("Corrections", "corrections", 0),
+    "machine_hours": ("Machine time, by assumed timings", "machine hours", 2),
+    "pulses": ("How often a motor ran, over all the pots", "pulses", 0),
+    "travel": ("How far the motors turned the shafts, in all", "travel, steps", 0),
+    "motor_seconds": ("Motor time, by assumed timings", "motor seconds", 0),
+}
+"""What training cost: for each figure its heading, its name, and the decimals that are shown."""
 
 
-@dataclass(frozen=True)
-class SweepData:
-    table: Sequence[Mapping[str, Any]]
-    """A row for each run and wait."""
+@dataclass(repr=False)
+class Sweep:
+    folder: Path
+    rows: list[dict[str, Any]]
+    """One for each run: its varied settings, its seed, and its figures or else its `error`."""
     varied: Sequence[str]
-    waits: bool
+    after: Mapping[str, float]
     preset: str
-    changes: Mapping[str, str]
-    runs: int
-    seeds: int
-    errors: Sequence[str]
+    changes: Mapping[str, Any]
     training_cards: int
     """0 if given weights were tested."""
     test_cards: int
-    held_out: bool
+    held_share: float | None
+    """Of each class, if each seed held out cards of its own."""
     accuracy_on: str
+    """Which cards the accuracy is that of: "unseen", "training", or "test" for a mixture."""
+    written: bool = False
+    """Whether the table and the page could be written."""
 
     @property
-    def figures(self) -> dict[str, str]:
-        """The figures that are worth showing, and their names."""
-        names = {"accuracy": f"{self.accuracy_on} accuracy, %"}
-        training = {"corrections": "corrections", "machine_hours": "machine hours"}
-        return names | (training if self.training_cards else {})
+    def errors(self) -> list[str]:
+        return [row["error"] for row in self.rows if "error" in row]
+
+    @cached_property
+    def table(self) -> list[dict[str, Any]]:
+        """One row for each run and wait, in which `accuracy` is the accuracy after that wait."""
+        table = []
+        for row in self.rows:
+            now = row.get("test_accuracy" if self.test_cards else "train_accuracy")
+            for wait, seconds in (self.after or {"0": 0.0}).items():
+                table.append(
+                    {key: as_typed(row[key]) for key in self.varied}
+                    | {"seed": row["seed"], "after": wait, "after_seconds": seconds}
+                    | {"accuracy": row.get("accuracy_after", {}).get(wait, now)}
+                    | {name: row.get(name) for name in _COLUMNS}
+                    | {"accuracy_on": self.accuracy_on}
+                    | {name: row.get(name) for name in ("pulses", "travel", "motor_seconds")}
+                )
+        return table
+
+    @cached_property
+    def figures(self) -> dict[str, tuple[str, str, int]]:
+        """Those that every finished run has, described as in `_COSTS`."""
+        cards = self.accuracy_on
+        figures = {"accuracy": (f"Accuracy on the {cards} cards", f"{cards} accuracy, %", 1)}
+        for cost, words in _COSTS.items():
+            counted = all(row[cost] is not None for row in self.observations(cost))
+            if self.training_cards and counted:
+                figures[cost] = words
+        return figures
 
     def axes(self, figure: str) -> list[str]:
-        return [*self.varied, *["after"] * (self.waits and figure == "accuracy")]
+        return [*self.varied, "after"] if self.after and figure == "accuracy" else [*self.varied]
 
     def observations(self, figure: str) -> list[dict[str, Any]]:
         """The finished runs: once for each wait if the figure depends on it, and otherwise once."""
         first_wait = self.table[0]["after"]
         return [
-            {**row, "machine_hours": row["machine_seconds"] / 3600}
+            {
+                **row,
+                "accuracy": 100 * row["accuracy"],
+                "machine_hours": row["machine_seconds"] / 3600,
+            }
             for row in self.table
             if row["error"] is None and (figure == "accuracy" or row["after"] == first_wait)
         ]
 
+    def __repr__(self) -> str:
+        return f"<Sweep of {len(self.rows):,} runs in {self.folder}>"
 
-def summary(sweep: SweepData) -> tuple[list[str], list[list[str]]]:
+
+def summary(sweep: Sweep, most_figures: int | None = None) -> tuple[list[str], list[list[str]]]:
     """A header, and for each combination the mean and standard deviation over the seeds."""
-    axes = sweep.axes("accuracy")
-    groups: dict[tuple[str, ...], list[list[float]]] = {}
+    axes, figures = sweep.axes("accuracy"), list(sweep.figures.items())[:most_figures]
+    groups: dict[tuple[str, ...], list[dict[str, Any]]] = {}
     for row in sweep.observations("accuracy"):
-        figures = [100 * row["accuracy"], row["corrections"], row["machine_hours"]]
-        groups.setdefault(tuple(row[axis] for axis in axes), []).append(figures)
+        groups.setdefault(tuple(row[axis] for axis in axes), []).append(row)
     rows = []
-    for values, by_seed in groups.items():
-        cells = zip(np.mean(by_seed, axis=0), np.std(by_seed, axis=0), (1, 0, 2), strict=True)
-        texts = [f"{mean:,.{d}f} ± {spread:,.{d}f}" for mean, spread, d in cells]
-        rows.append([*values, *texts[: len(sweep.figures)]])
-    return [*axes, *sweep.figures.values()], rows
+    for values, runs in groups.items():
+        cells = list(values)
+        for figure, (_, _, decimals) in figures:
+            by_seed = [run[figure] for run in runs]
+            scatter = f" ± {np.std(by_seed, ddof=1):,.{decimals}f}" if len(runs) > 1 else ""
+            cells.append(f"{np.mean(by_seed):,.{decimals}f}{scatter}")
+        rows.append(cells)
+    return [*axes, *(name for _, (_, name, _) in figures)], rows
 
 
-def sweep_csv(sweep: SweepData) -> bytes:
-    return as_csv(list(sweep.table[0]), (list(row.values()) for row in sweep.table))
-
-
-def sweep_page(sweep: SweepData) -> dict[str, bytes]:
-    """sweep.html, with each plot beside it as PNG and SVG."""
+def sweep_files(sweep: Sweep) -> Iterator[tuple[str, bytes]]:
+    """sweep.csv, then each plot as PNG and SVG, and sweep.html."""
     from mark1.report.pages import render
     from mark1.report.sweep_plots import sweep_plots
 
-    titles = {
-        "accuracy": f"Accuracy on the {sweep.accuracy_on} cards",
-        "corrections": "Corrections",
-        "machine_hours": "Machine time in hours, by assumed timings",
-    }
-    sections = {
-        titles[figure]: sweep_plots(seen, figure, name, sweep.axes(figure))
-        for figure, name in sweep.figures.items()
-        if (seen := sweep.observations(figure))
-    }
-    files: dict[str, bytes] = {}
-    for plots in sections.values():
-        for plot in plots:
-            files |= plot.files()
+    yield "sweep.csv", as_csv(list(sweep.table[0]), (list(row.values()) for row in sweep.table))
+    sections = {}
+    for figure, (heading, name, _) in sweep.figures.items():
+        if seen := sweep.observations(figure):
+            sections[heading] = sweep_plots(seen, figure, name, sweep.axes(figure))
+            for plot in sections[heading]:
+                yield from plot.files().items()
     header, rows = summary(sweep)
-    left_out = max(0, len(rows) - _ROWS_ON_PAGE)
-    page = {
-        "sections": sections,
-        "header": header,
-        "rows": rows[:_ROWS_ON_PAGE],
-        "left_out": left_out,
-    }
-    return files | {"sweep.html": render("sweep.html", sweep=sweep, **page).encode()}
+    page = render(
+        "sweep.html", sweep=sweep, sections=sections, header=header, rows=rows, most=_ROWS_ON_PAGE
+    )
+    yield "sweep.html", page.encode()

@@ -9,14 +9,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from mark1.array import Array
 from mark1.config import units
 from mark1.report.figures import Plot, plot
 from mark1.report.intervals import half_interval
-from mark1.report.scales import true_scale
 
 _MOST_PANELS = 12
 _MOST_LINES = 8
 _MOST_TICKS = 12
+_WIDE = 20
+"""Values that span a larger factor than this, in growing steps, go on a logarithmic scale."""
 
 
 class _Grid:
@@ -27,11 +29,10 @@ class _Grid:
     ) -> None:
         self.name, self.axes = name, list(axes) or ["seed"]
         self.numbers = [{str(row[a]): _number(row, a) for row in rows} for a in self.axes]
-        self.values = [sorted(numbers, key=lambda v: _rank(numbers[v])) for numbers in self.numbers]
+        self.values = [sorted(numbers, key=numbers.__getitem__) for numbers in self.numbers]
         groups: dict[tuple[str, ...], list[float]] = {}
         for row in rows:
-            value = row[figure] * (100 if figure == "accuracy" else 1)
-            groups.setdefault(tuple(str(row[axis]) for axis in self.axes), []).append(value)
+            groups.setdefault(tuple(str(row[axis]) for axis in self.axes), []).append(row[figure])
         self.stats = {k: (np.mean(v), half_interval(np.array(v))) for k, v in groups.items()}
         self.top = 100 if figure == "accuracy" else np.inf
         self.all_panels = math.prod(map(len, self.values[2:]))
@@ -57,22 +58,21 @@ class _Grid:
             space.set_axis_off()
         return [(s, self.table(panel)) for s, panel in zip(spaces, self.panels, strict=False)]
 
-    def name_in_turn(self, space: Axes) -> None:
+    def name_across(self, space: Axes, places: Array) -> None:
         slanted = sum(map(len, self.values[0][:_MOST_TICKS])) * self.across > 60
-        space.set_xticks(*_ticks(self.values[0]), rotation=45 if slanted else 0)
+        ticks = _ticks(places, self.values[0], _MOST_TICKS // self.across)
+        space.set_xticks(*ticks, rotation=45 if slanted else 0)
 
     def draw_curves(self, figure: Figure) -> None:
-        numbers = {value: self.numbers[0][value] for value in self.values[0]}
-        joined = np.isfinite(list(numbers.values()))  # no line leads to `off`, or between words
+        numbers = np.array([self.numbers[0][value] for value in self.values[0]])
+        joined = np.isfinite(numbers)  # no line leads to `off`, or between words
+        places, log = _places(numbers[joined], words=len(numbers) - joined.sum())
         for space, (means, halves) in self.lay_out(figure):
-            if joined.any():
-                places = true_scale(space, numbers, _MOST_TICKS // self.across)
-            else:
-                places = np.arange(len(numbers), dtype=float)
-                self.name_in_turn(space)
+            self.name_across(space, places)
+            space.set_xlabel(_label(self.axes[0]) + (", log scale" if log else ""))
             for line, (mean, half) in enumerate(zip(means, halves, strict=True)):
                 name = self.values[1][line] if len(self.axes) > 1 else None
-                aside = 0 if joined.any() else 0.05 * (line - (len(means) - 1) / 2)
+                aside = 0 if joined.any() else 0.012 * (line - (len(means) - 1) / 2)
                 bars = np.minimum(half, mean), np.clip(self.top - mean, 0, half)
                 style = {"color": f"C{line}", "markersize": 4, "capsize": 2, "label": name}
                 space.errorbar(places + aside, mean, bars, fmt="o", **style)  # type: ignore[arg-type]
@@ -90,8 +90,8 @@ class _Grid:
         digits = 0 if high > 100 else 1 if high > 10 else 2
         for space, (mean, half) in self.lay_out(figure):
             image = space.imshow(mean, cmap="viridis", vmin=low, vmax=high, aspect="auto")
-            self.name_in_turn(space)
-            space.set_yticks(*_ticks(self.values[1]))
+            self.name_across(space, np.arange(mean.shape[1]))
+            space.set_yticks(*_ticks(np.arange(len(mean)), self.values[1], _MOST_TICKS))
             if mean.shape[1] * self.across <= 15 and len(mean) <= 8:
                 for row, column in np.argwhere(np.isfinite(mean)):
                     text = f"{mean[row, column]:,.{digits}f}\n±{half[row, column]:,.{digits}f}"
@@ -120,19 +120,12 @@ def sweep_plots(
 
 
 def _number(row: Mapping[str, Any], axis: str) -> float:
-    """NaN for a word. Drawn cards' classes may look like numbers, and are words all the same."""
+    """Words come last. Drawn cards' classes may look like numbers, and are words all the same."""
     try:
-        return (
-            math.nan
-            if axis == "cards.classes"
-            else float(row["after_seconds" if axis == "after" else axis])
-        )
+        number = float(row["after_seconds" if axis == "after" else axis])
     except ValueError:
-        return math.nan
-
-
-def _rank(number: float) -> float:
-    return math.inf if math.isnan(number) else number
+        return math.inf
+    return math.inf if axis == "cards.classes" else number
 
 
 def _label(axis: str) -> str:
@@ -140,6 +133,23 @@ def _label(axis: str) -> str:
     return "time left alone" if axis == "after" else f"{axis} ({unit})" if unit else axis
 
 
-def _ticks(values: list[str]) -> tuple[range, list[str]]:
-    stride = math.ceil(len(values) / _MOST_TICKS)
-    return range(0, len(values), stride), values[::stride]
+def _places(numbers: Array, words: int) -> tuple[Array, bool]:
+    """Rising numbers at their true distances and then the words, and whether that is by logarithms.
+
+    On a logarithmic scale, zero stands apart on the left.
+    """
+    positive, steps = numbers[numbers > 0], np.diff(numbers)
+    wide = len(numbers) > 2 and numbers[0] >= 0 and positive[-1] > _WIDE * positive[0]
+    log = bool(wide and steps.max() > 2 * steps.min())
+    along = np.log(np.maximum(numbers, positive[0] / 3)) if log else numbers
+    width = np.ptp(along) if len(along) > 1 else 1
+    return np.append(along, max(along, default=0) + width / 4 * np.arange(1, words + 1)), log
+
+
+def _ticks(places: Array, names: Sequence[str], most: int) -> tuple[Array, list[str]]:
+    """As many as stand far enough apart."""
+    named = [0]
+    for at in range(1, len(places)):
+        if places[at] - places[named[-1]] >= 0.99 * np.ptp(places) / (most + 2):
+            named.append(at)
+    return places[named], [names[at] for at in named]

@@ -1,6 +1,5 @@
 import csv
-import json
-import shutil
+import resource
 import signal
 import subprocess
 import sys
@@ -14,27 +13,23 @@ from distributed import Client, LocalCluster
 import mark1
 from mark1.runs.holding_out import hold_out
 from mark1.studies.sweeps import trials
-from mark1.studies.sweeps.format_1 import as_in_format_1
 from mark1.studies.sweeps.ledger import Ledger
-from mark1.studies.sweeps.sweep import Sweep
 from tests.decks import SHAPES, noisy_deck
 from tests.waiting import wait_for
 
 GRID = {"vary": {"pots.levels": [3, 255], "rule": ["classic", "margin"]}, "after": ["0", "1y"]}
 
 
-@pytest.fixture
-def no_page(monkeypatch):
-    """Plots take longer than these small sweeps."""
-    monkeypatch.setattr(Sweep, "write", lambda self: None)
-
-
 def test_a_sweep_writes_a_tidy_table_and_a_page_and_its_rows_are_those_of_train(cli):
     varied = ("--vary", "pots.levels=3,255", "--vary", "optics.framing=fit,none")
     said = cli("sweep", SHAPES, *varied, "--after=0,1y", "--seeds=2", "--jobs=1", "--json").json
-    deck, test = hold_out(mark1.read_deck(SHAPES), 0.2, seed=0)
+    deck, test = hold_out(mark1.read_deck(SHAPES), 0.2, seed=1)
     alone = mark1.train(
-        deck, test=test, settings={"pots.levels": 3, "optics.framing": "none"}, seed=1
+        deck,
+        test=test,
+        settings={"pots.levels": 3, "optics.framing": "none"},
+        seed=1,
+        rule="classic",
     )
     after = {wait: alone.test(test, after=wait).accuracy for wait in ("0", "1y")}
     assert len(said["rows"]) == 8
@@ -45,7 +40,7 @@ def test_a_sweep_writes_a_tidy_table_and_a_page_and_its_rows_are_those_of_train(
     table = list(csv.DictReader(Path(said["csv"]).read_text().splitlines()))
     assert len(table) == 16
     assert (table[7]["after"], float(table[7]["accuracy"])) == ("1y", after["1y"])
-    assert Path(said["page"]).read_text("utf-8").count("<img") == 6
+    assert Path(said["page"]).read_text("utf-8").count("<img") == 12
 
 
 def test_one_failed_run_loses_no_other_and_is_tried_again(cli, monkeypatch, no_page):
@@ -210,41 +205,37 @@ def test_given_weights_are_tested_and_not_trained(cli, preset):
     assert "only while" in cli("sweep", "--run=run", "--vary=pots.stuck=0,1").err
 
 
-OLD = Path(__file__).parent / "sweep-format-1"
-
-
-@pytest.mark.parametrize("name", ["pictures", "rendered", "table"])
-def test_a_sweep_of_the_first_release_goes_on(cli, name, no_page):
-    data = {
-        "pictures": [SHAPES],
-        "rendered": ["--set=cards.count=40"],
-        "table": [OLD / "table.csv"],
-    }
-    words = (
-        "sweep",
-        *data[name],
-        "--vary=pots.levels=3,255",
-        "--after=0,1d",
-        "--jobs=1",
-        "--out=old",
-    )
-    Path("old").mkdir()
-    ledger = shutil.copy(OLD / f"{name}.jsonl", Path("old/finished.jsonl"))
-    then = [json.loads(line)[1] for line in ledger.read_text().split("\n")[1:]]
-    assert "never replaced" in cli(*words, "--seeds=3", "--set=training.step=64").err
-    for seeds in 3, 4:
-        rows = cli(*words, f"--seeds={seeds}", "--json").json["rows"]
-        assert [row for row in rows if row["seed"] < 2] == then
-        assert len(ledger.read_text().split("\n")[1:]) == len(rows) == 2 * seeds
-    assert all((row["test_accuracy"] is None) == (name != "rendered") for row in rows)
-
-
 def test_given_weights_are_not_tested_on_one_deck_when_two_are_named():
     run = mark1.train(noisy_deck(), epochs=1)
     with pytest.raises(mark1.InputError, match="Leave out --test"):
         mark1.sweep(noisy_deck(seed=1), test=noisy_deck(seed=2), run=run, jobs=1)
 
 
-def test_a_released_sweep_of_the_sketchpad_keeps_the_preset_as_it_was():
-    config = as_in_format_1(mark1.configure("sketchpad", settings={"training.margin": 50}))
-    assert (config.optics.framing, config.cards.thick, config.training.margin) == ("even", 0, 50)
+def test_a_sweep_plots_what_the_motors_did(cli):
+    said = cli("sweep", SHAPES, "--vary=rule=classic,hebb", "--seeds=2", "--jobs=1", "--json").json
+    table = list(csv.DictReader(Path(said["csv"]).read_text().splitlines()))
+    for figure in "pulses", "travel", "motor_seconds":
+        assert [float(row[figure]) for row in table] == [row[figure] for row in said["rows"]]
+        assert Path(said["page"]).with_name(f"{figure}.png").exists()
+    classic, hebb = np.reshape([row["pulses"] for row in said["rows"]], (2, 2))
+    assert hebb.min() > classic.max()  # it corrects on every card
+
+
+@pytest.mark.parametrize("words", [["sweep"], ["tolerance", "--only=retina.dead"]])
+def test_a_full_disk_is_named_and_the_finished_runs_are_kept(cli, no_page, words):
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
+
+    np.savez("deck.npz", X=noisy_deck().cards, y=noisy_deck().classes)
+    words = *words, "deck.npz", "--seeds=20", "--epochs=1", "--json"
+    whole = cli(*words, "--jobs=1", "--out=whole").json
+    command = [sys.executable, "-m", "mark1", *words, "--jobs=2", "--out=cut"]
+    full = subprocess.run(command, preexec_fn=fill_the_disk, capture_output=True, text=True)
+    assert (full.returncode, "are kept" in full.stderr, "Traceback" in full.stderr) == (
+        1,
+        True,
+        False,
+    )
+    assert len(Ledger(Path("cut")).rows) > 3
+    resumed = cli(*words, "--jobs=1", "--out=cut").json
+    assert all(resumed.get(key) == whole.get(key) for key in ("rows", "limits"))

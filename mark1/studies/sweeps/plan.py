@@ -4,17 +4,17 @@ import itertools
 import math
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from mark1.config import Config, configure
+from mark1.config import Config
 from mark1.durations import seconds_in
 from mark1.errors import InputError
-from mark1.runs.effects import refuse_idle, refuse_rewiring
-from mark1.runs.run import Run
+from mark1.runs.effects import refuse_rewiring
 from mark1.studies.sweeps.shared_cards import SharedCards
-from mark1.studies.sweeps.trials import Trial, Workload, digest
+from mark1.studies.sweeps.trials import Trial, digest
 
 MOST_RUNS = 200_000
 MOST_COMBINATIONS = 20_000
@@ -31,12 +31,10 @@ class Plan:
         base: Config,
         vary: Mapping[str, Sequence[Any]],
         cards: SharedCards,
-        given: Run | None,
-        *,
         after: Sequence[str | float],
         seeds: int,
     ) -> None:
-        self.base, self.cards, self.given, self.seeds = base, cards, given, seeds
+        self._cards, self._seeds = cards, seeds
         self.after = {str(wait).strip(): seconds_in(wait) for wait in after}
         grid = _grid(vary, base, seeds)
         self.varied = list(grid)
@@ -44,34 +42,31 @@ class Plan:
             dict(zip(grid, each, strict=True)) for each in itertools.product(*grid.values())
         )
         self.configs = list(dict.fromkeys(map(base.changed, combinations)))
-        self.changes = changes_from_start(base, given)
-        self.trials: list[Trial] = []
-        weights = given and digest(given.machine.shafts.tolist())
-        for config in self.configs:
+        weights = digest(cards.given.machine.shafts.tolist()) if cards.given else None
+        self.digests = tuple(self._digest(each, weights) for each in self.configs)
+        # The same for the same runs, whatever the number of seeds.
+        first_keys = [f"{each}:0" for each in self.digests]
+        self.name = "-".join([*self.varied[:3], digest(first_keys)[:8]])
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        trials: list[Trial] = []
+        given = self._cards.given
+        for config, name in zip(self.configs, self.digests, strict=True):
             later = config.differences(given.config) if given else None
             refuse_rewiring(later or (), pictures=bool(given and given.input_spec.pictures))
-            flat, place = config.flat(), cards.place(config)
-            varied = {key: flat[key] for key in grid}
-            name = digest([flat, self.after, cards.read(config)[1], weights])
-            self.trials += (
+            flat, place = config.flat(), self._cards.place(config)
+            varied = {key: flat[key] for key in self.varied}
+            trials += (
                 Trial(f"{name}:{seed}", varied, config, seed, place, later, self.after)
-                for seed in range(seeds)
+                for seed in range(self._seeds)
             )
-        self.workload = Workload(cards.decks, given)
+        return trials
 
-    @property
-    def name(self) -> str:
-        """The same for the same runs, whatever the number of seeds."""
-        return "-".join([*self.varied[:3], digest([t.key for t in self.trials if t.seed == 0])[:8]])
-
-    def refuse_idle_settings(self) -> None:
-        use = self.cards.use(self.configs[0], waits=any(self.after.values()))
-        refuse_idle([*self.varied, *self.changes], self.configs, use)
-
-
-def changes_from_start(base: Config, given: Run | None) -> dict[str, Any]:
-    """The settings that all of a study's runs share, other than the preset's or the given run's."""
-    return base.differences(given.config if given else configure(base.preset))
+    def _digest(self, config: Config, weights: str | None) -> str:
+        decks, fingerprints = self._cards.read(config)
+        held = [decks.held_share] if decks.held_share else []
+        return digest([config.flat(), self.after, [*fingerprints, *held], weights])
 
 
 def _grid(vary: Mapping[str, Sequence[Any]], base: Config, seeds: int) -> dict[str, list[Any]]:

@@ -1,7 +1,6 @@
 """The cards of a study: read or rendered once, and framed once for each kind of optics."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,12 +8,13 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.cards import Deck
+from mark1.cards.reading import Location
 from mark1.config import Config, configure
 from mark1.errors import InputError
 from mark1.runs.blanks import without_stray_blanks
 from mark1.runs.effects import Use
 from mark1.runs.framing import settle_framing
-from mark1.runs.holding_out import CardKind, hold_out, kind_of_cards, share_in
+from mark1.runs.holding_out import CardKind, hold_out, kind_of_cards, share_in, warn_of_near_copies
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run, load
 from mark1.runs.start import Cards, TestCards, cards_to_test, get_decks
@@ -47,42 +47,42 @@ class _Framed(Deck):
         return _Framed(self.labels, classes, cards, takes=takes, blanks=blanks)
 
 
+@dataclass
 class SharedCards:
     """With a `given` run there are only cards to test on.
 
-    With `hold`, a deck that comes with no test cards gives some up, if it can spare them.
-    With `by_seed`, each seed chooses anew which those are, and has rendered cards of its own.
+    A deck that comes with no test cards gives some up, if it can spare them. Each seed chooses anew
+    which those are. With `render_by_seed`, each seed also has rendered cards of its own.
     """
 
-    def __init__(
-        self,
-        data: Cards,
-        test: TestCards,
-        label: str | None,
-        given: Run | None,
-        *,
-        hold: bool = True,
-        by_seed: bool = False,
-    ) -> None:
-        self._data, self._test, self._label = data, test, label
-        self._given, self._hold, self._by_seed = given, hold, by_seed
+    data: Cards
+    test: TestCards
+    label: str | None
+    given: Run | None
+    render_by_seed: bool = False
+    divide: Callable[[Decks], Decks] = lambda decks: decks
+    """Settles in another way which cards are held out."""
+    loaded: dict[object, Decks] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
         self.decks: list[Decks] = []
-        self.held_out = False
         self._read: dict[object, tuple[Decks, list[str]]] = {}
         self._framed: dict[object, int] = {}
 
     def read(self, config: Config) -> tuple[Decks, list[str]]:
         """The decks before the optics, and their fingerprints."""
-        source = config.cards if self._data is None else None
+        source = config.cards if self.data is None else None
+        if source not in self.loaded:
+            self.loaded[source] = self._load(config)
         if source not in self._read:
-            decks = self._get(config)
+            decks = self.divide(self.loaded[source])
             self._read[source] = decks, [deck.fingerprint() for deck in decks[:2] if deck]
         return self._read[source]
 
     def with_framing(self, config: Config) -> Config:
         """With the framing that `mark1 train` would choose. All the runs of a study share it."""
         deck = self.read(config)[0].train
-        return settle_framing(deck, config, 0, rendered=self._data is None)[0] if deck else config
+        return settle_framing(deck, config, 0, rendered=self.data is None)[0] if deck else config
 
     def place(self, config: Config, seed: int = 0) -> int:
         """Where in `decks` the cards are, as this machine sees them."""
@@ -93,7 +93,7 @@ class SharedCards:
             decks = Decks(*get_decks(config, seed, None, None)) if seed else decks
             first = decks.train or decks.test
             assert first
-            spec = self._given.input_spec if self._given else InputSpec.of(first, config)
+            spec = self.given.input_spec if self.given else InputSpec.of(first, config)
             taught = decks.train and without_stray_blanks(decks.train, config.optics)
             train, test = (deck and _frame(deck, spec, config) for deck in (taught, decks.test))
             self._framed[view] = len(self.decks)
@@ -102,15 +102,15 @@ class SharedCards:
 
     @property
     def rendered_by_seed(self) -> bool:
-        return self._by_seed and self._data is None and self._test is None and not self._given
+        return self.render_by_seed and self.data is None and self.test is None and not self.given
 
     def use(self, config: Config, *, waits: bool) -> Use:
         """What is done with the machines, for telling which settings can act."""
         deck, test, _ = self.read(config)[0]
         first = deck or test
         assert first
-        own = self._data is not None or (self._given and not self._given.history.origin.rendered)
-        rendered = {"train": bool(deck), "test": self._test is None}
+        own = self.data is not None or (self.given and not self.given.history.origin.rendered)
+        rendered = {"train": bool(deck), "test": self.test is None}
         return Use(
             trains=bool(deck),
             waits=waits,
@@ -121,56 +121,45 @@ class SharedCards:
 
     def kind(self, config: Config) -> CardKind:
         """What the cards that give the accuracy may be called."""
-        deck, test, share = self.read(config)[0]
-        if deck and share:
-            deck, test = hold_out(deck, share, 0)
+        deck, test = self.read(config)[0].of_seed(0)
         if not test:
             return "training"
         if deck:
             return kind_of_cards(deck, test)
-        assert self._given
-        history = self._given.history
-        if self._data is not None or self._test is not None:
+        assert self.given
+        history = self.given.history
+        if self.data is not None or self.test is not None:
             return history.kind_of(test)
         return history.new_cards if history.origin.rendered else history.tested_on
 
-    def _get(self, config: Config) -> Decks:
-        if self._given:
-            if self._data is not None and self._test is not None:
+    def _load(self, config: Config) -> Decks:
+        if self.given:
+            if self.data is not None and self.test is not None:
                 raise InputError("With --run, DATA is the cards to test on. Leave out --test.")
-            named = self._data if self._test is None else self._test
-            return Decks(None, cards_to_test(self._given, named, self._label, config))
-        if self._by_seed and (share := share_in(self._test)):
-            return Decks(
-                with_takes(get_decks(config, 0, self._data, None, self._label)[0]), None, share
-            )
-        deck, test = get_decks(config, 0, self._data, self._test, self._label)
-        if self._hold and not test and np.bincount(deck.classes).min() >= FEWEST_TO_HOLD_OUT:
-            self.held_out = True
-            return (
-                Decks(with_takes(deck), None, HELD_SHARE)
-                if self._by_seed
-                else Decks(*hold_out(deck, HELD_SHARE, 0))
-            )
+            named = self.data if self.test is None else self.test
+            return Decks(None, cards_to_test(self.given, named, self.label, config))
+        share = share_in(self.test)
+        deck, test = get_decks(config, 0, self.data, None if share else self.test, self.label)
+        if share or (not test and np.bincount(deck.classes).min() >= FEWEST_TO_HOLD_OUT):
+            deck, share = with_takes(deck), share or HELD_SHARE
+            warn_of_near_copies(*hold_out(deck, share, 0))
+            return Decks(deck, None, share)
         return Decks(deck, test)
 
 
-def starting_point(
-    preset: str | None, settings: Mapping[str, Any] | None, run: Run | str | os.PathLike[str] | None
-) -> tuple[Config, Run | None]:
+def starting_point(preset: str | None, run: Run | Location | None) -> tuple[Config, Run | None]:
     """The settings that a study starts from, and the run whose weights it studies, if any."""
     if run is None:
-        return configure(preset or "default", settings=settings), None
+        return configure(preset or "default"), None
     if preset:
         raise InputError("A saved run keeps its preset. Leave out either --run or --preset.")
     given = run if isinstance(run, Run) else load(run)
-    return given.config.changed(settings or {}), given
+    hourly = given.config.drift.tick_s == 3600  # which suits only slow drift
+    return given.config.changed({"drift.tick_s": "auto"} if hourly else {}), given
 
 
 def _frame(deck: Deck, spec: InputSpec, config: Config) -> Deck:
     cards = spec.labels, spec.classes(deck), np.ascontiguousarray(spec.ink(deck, config))
-    return (
-        _Framed(*cards, takes=deck.takes, blanks=deck.blank)
-        if deck.pictures
-        else Deck(*cards, columns=spec.columns)
-    )
+    if deck.pictures:
+        return _Framed(*cards, takes=deck.takes, blanks=deck.blank)
+    return Deck(*cards, columns=spec.columns)

@@ -1,6 +1,7 @@
-"""Processes on the other cores. Each imports this first, and is soon safe from Ctrl-C."""
+"""A process on another core. It imports this file first, and so is soon safe from Ctrl-C."""
 
 import os
+import pickle
 import signal
 import threading
 import time
@@ -8,28 +9,35 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from importlib import import_module
+from typing import Any
 
 import loky
 import psutil
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_work: Any
+"""The workload of this process, if it is a spare one."""
 
 
 @contextmanager
-def spare_processes(count: int) -> Iterator[Executor]:
-    """They never outlive this process."""
+def spare_process(pickled_work: bytes) -> Iterator[Executor]:
+    """It keeps a workload for `do_in_spare`, and never outlives this process."""
     pool = loky.ProcessPoolExecutor(
-        count, initializer=_get_ready, initargs=(os.getpid(),), env=_ONE_THREAD
+        1, initializer=_end_with, initargs=[os.getpid()], env=_ONE_THREAD
     )
     try:
-        pool.submit(int)  # they start with the first task
+        pool.submit(_get_ready, pickled_work)
         yield pool
     finally:
         pool.shutdown(kill_workers=True)
 
 
-def _get_ready(parent: int) -> None:
-    def end_with_parent() -> None:
+def do_in_spare(trials: Any) -> Any:
+    return _work.do(trials)
+
+
+def _end_with(parent: int) -> None:
+    def watch() -> None:
         with suppress(psutil.NoSuchProcess):
             watched = psutil.Process(parent)
             while watched.status() != psutil.STATUS_ZOMBIE:
@@ -37,6 +45,11 @@ def _get_ready(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _get_ready(pickled_work: bytes) -> None:
+    global _work
+    _work = pickle.loads(pickled_work)
     for module in "mark1.compiled.jit", "mark1.training.timeline":
         import_module(module)

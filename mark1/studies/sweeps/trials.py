@@ -3,7 +3,7 @@
 import hashlib
 import json
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,6 +14,8 @@ from mark1.runs.holding_out import hold_out
 from mark1.runs.run import Run, rebuilt
 
 Row = dict[str, Any]
+Finished = list[tuple[str, Row]]
+"""Rows, each with the key of its trial."""
 
 
 class Decks(NamedTuple):
@@ -21,6 +23,12 @@ class Decks(NamedTuple):
     test: Deck | None
     held_share: float | None = None
     """Each seed holds out this share of `train` for itself, in place of `test`."""
+
+    def of_seed(self, seed: int) -> tuple[Deck | None, Deck | None]:
+        """The cards that this seed is trained on, and those that it is tested on."""
+        if self.train and self.held_share:
+            return hold_out(self.train, self.held_share, seed, grouped=self.train.takes is not None)
+        return self.train, self.test
 
 
 class Trial(NamedTuple):
@@ -37,6 +45,9 @@ class Trial(NamedTuple):
     """Waits to test it after, in seconds, by name."""
 
 
+DoTrials = Callable[[Sequence[Trial]], Iterator[Finished]]
+
+
 @dataclass(eq=False)
 class Workload:
     """What the trials share. It is sent to each worker once."""
@@ -49,7 +60,7 @@ class Workload:
     _last: dict[tuple[Config, int, int], tuple[Run, Deck]] = field(default_factory=dict)
     """The last machine trained, which the next trials may only change in other ways."""
 
-    def do(self, trials: Sequence[Trial]) -> list[tuple[str, Row]]:
+    def do(self, trials: Sequence[Trial]) -> Finished:
         return [(trial.key, self._row(trial)) for trial in trials]
 
     def _row(self, trial: Trial) -> Row:
@@ -61,7 +72,8 @@ class Workload:
             if self.with_records and not (self.given or trial.later):
                 row["records"] = _records(run)
             if self.given or trial.later:
-                run = rebuilt(run.changed(trial.later or {}), trial.seed)
+                tick = {"drift.tick_s": trial.config.drift.tick_s}  # or a change could reset it
+                run = rebuilt(run.changed({**tick, **(trial.later or {})}), trial.seed)
                 row |= {"train_accuracy": None, "test_accuracy": run.test(deck).accuracy}
                 row["pots_at_limit"] = run.figures()["pots_at_limit"]
             if trial.after:
@@ -73,14 +85,13 @@ class Workload:
 
     def _train(self, trial: Trial) -> tuple[Run, Deck]:
         """The trained machine, and the cards to judge it on."""
-        deck, test, share = self.decks[trial.decks]
+        key = trial.config, trial.seed, trial.decks
+        if key in self._last:
+            return self._last[key]
+        deck, test = self.decks[trial.decks].of_seed(trial.seed)
         if self.given and test:
             return self.given, test
-        if known := self._last.get(key := (trial.config, trial.seed, trial.decks)):
-            return known
         assert deck
-        if share:
-            deck, test = hold_out(deck, share, trial.seed)
         run = Run.start(deck, trial.config, trial.seed)
         run.train(deck, test if self.with_records else None, stop=threading.Event())
         if test and not self.with_records:
