@@ -24,7 +24,7 @@ def loss(sound: mark1.Run, limit: Limit, value: float) -> float:
     deck, test = sound.history.deck, sound.history.test_deck
     settings = FLAWS[limit.setting].settings(value, sound.config)
     if limit.when == "during":
-        flawed = mark1.train(deck, settings=settings, seed=sound.seed).test(test)
+        flawed = mark1.train(deck, settings=settings, seed=sound.seed, rule="classic").test(test)
     else:
         wait_s = value if limit.setting == UNATTENDED else limit.wait_s
         flawed = sound.test(test, settings=settings, after=wait_s)
