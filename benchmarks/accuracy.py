@@ -18,6 +18,8 @@ from PIL import Image
 import mark1
 from mark1.cards import Deck, read_deck, read_ink
 from mark1.runs.classifying import Classifier
+from mark1.runs.framing import choose_framing
+from mark1.runs.holding_out import places_in_class
 from tests.cards.disguises import FORMS, PHOTOS, filled
 from tests.cards.strangers import STRANGERS, exact
 
@@ -63,9 +65,14 @@ def strangers(regular: Deck) -> list[bool]:
     return met
 
 
-def camera(deck: Deck) -> bool:
+def camera(deck: Deck) -> list[bool]:
+    few = (deck[places_in_class(deck, np.random.RandomState(seed)) < 10] for seed in range(30))
+    chosen = (choose_framing(some, mark1.configure()).framing == "camera" for some in few)
     scores = (mark1.train(deck, test=0.25, seed=seed).test_accuracy for seed in SEEDS)
-    return show("default: a held-out quarter of the camera's deck", scores, 0.95)
+    return [
+        show("default: a held-out quarter of the camera's takes", scores, 0.95),
+        show("ten of its pictures a class: camera is chosen", chosen, 0.9),
+    ]
 
 
 def disguises(regular: Deck, every: int) -> list[bool]:
@@ -103,7 +110,7 @@ def main() -> int:
     met = presets(arguments.drawings)
     regular = read_deck(arguments.drawings / "regular")
     met += strangers(regular) + disguises(regular, arguments.every)
-    met += [camera(read_deck(arguments.camera))] if arguments.camera else []
+    met += camera(read_deck(arguments.camera)) if arguments.camera else []
     print("Drawings: Hand-drawn Shapes (HDS) Dataset, (c) 2022 Francois Robert, CC BY 4.0.")
     return 0 if all(met) else 1
 

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from scipy import ndimage
 
-from tests.cards.disguises import coloured, cropped, filled, saved
+from tests.cards.disguises import PENS, coloured, cropped, filled, saved
 
 
 def exact(label, rng):
@@ -117,6 +117,41 @@ def webcam_crop(clean, rng):
     return maybe_jpeg(ImageOps.invert(card) if rng.random() < 0.3 else card, rng)
 
 
+def _snapped(pixels, rng):
+    """With a camera's grain."""
+    grain = rng.normal(0, rng.uniform(0.5, 4), (*pixels.shape[:2], 1))
+    return maybe_jpeg(Image.fromarray(np.uint8((pixels + grain).clip(0, 255))), rng)
+
+
+def _inked(paper, clean, rng, fading):
+    """Written on the paper with a pen whose pressure varies."""
+    ink = 1 - np.asarray(clean)[..., None] / 255
+    y, x, _ = np.indices(ink.shape) / max(ink.shape)
+    waves = rng.uniform(-25, 25, 2)
+    ink *= 1 - rng.uniform(0, fading) * (1 + np.sin(x * waves[0] + y * waves[1])) / 2
+    return paper * (1 - ink) + np.array(PENS[rng.integers(len(PENS))]) * ink
+
+
+def cropped_photo(clean, rng):
+    """Cut out of a photo, with little or no margin."""
+    side = rng.choice([100, 170, 300])
+    figure = ImageOps.contain(cropped(clean), (side, side), Image.Resampling.BICUBIC)
+    card = ImageOps.expand(figure, tuple(rng.integers(side // 20, size=4).tolist()), 255)
+    return _snapped(_inked(rng.uniform(170, 252), card, rng, 0.8), rng)
+
+
+def close_squares(clean, rng):
+    """On squared or ruled paper, from so near that only a few of its lines show."""
+    side = rng.choice([80, 110, 200, 400])
+    y, x = np.indices((side, side)) / side
+    tilt, gap, width = rng.normal(0, 0.04), rng.uniform(0.15, 0.5), rng.uniform(0.004, 0.012)
+    ways = [y + tilt * x, x - tilt * y][: rng.choice([1, 2, 2])]
+    distance = np.min([abs((way + rng.random()) % gap - gap / 2) for way in ways], axis=0)
+    lines = np.exp(-((distance / width) ** 2))[..., None] * rng.uniform(0.4, 1)
+    paper = rng.uniform(170, 245) * (1 - lines * [(0.35, 0.3, 0.1), (0.3,) * 3][rng.integers(2)])
+    return _snapped(_inked(paper, placed(clean, rng, side, (0.35, 0.8)), rng, 0.5), rng)
+
+
 STRANGERS = {
     "coloured": in_colours,
     "pale on black": pale_on_black,
@@ -125,4 +160,6 @@ STRANGERS = {
     "uneven pen": uneven_pen,
     "border": bordered,
     "webcam crop": webcam_crop,
+    "cropped photo": cropped_photo,
+    "close squares": close_squares,
 }

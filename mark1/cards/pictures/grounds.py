@@ -7,13 +7,12 @@ from mark1.cards.pictures import filters
 from mark1.cards.pictures.filters import FLAT, Grey, Mask, Strengths, border, greatest, least
 from mark1.cards.pictures.photos import lift_ink
 from mark1.cards.pictures.pieces import find_drawing, islands
-from mark1.cards.pictures.ruling import without_ruling
+from mark1.cards.pictures.ruling import may_be_ruled, without_ruling
 
 _GRAINY = 0.5  # grey levels of noise, above which a picture came from a camera or a scanner
 _GRAIN_REACH = 4  # times the noise
 _THUMBNAIL = 128  # pixels; in so small a picture, noise is JPEG's ripple and not a camera's grain
 _RIPPLE, _PEN_VARIES = 0.1, 0.3  # of the contrast, within the ground and within the ink
-_RULED_CROSSINGS = 24  # of the picture's edge, by marks
 _EDGE_VOTE, _PAPER_VOTES = 0.3, 0.6  # the edge's say beside the area's 1, and what paper needs
 _STRAYS, _HOLE, _BAYS, _SHEET = 0.001, 0.002, 0.02, 0.4  # of the picture's area
 _SLIVERS = 0.1  # the least share of paper that shows round a figure that fills the picture
@@ -32,7 +31,7 @@ def on_any_ground(grey: Grey, pale: Mask) -> Ink:
         ink, floor = without_ruling(ink, floor)
         return find_drawing(ink, floor, photo=grey)
     floor = grain / 255
-    if np.count_nonzero(np.diff(border(ink) > floor)) > _RULED_CROSSINGS:
+    if may_be_ruled(ink, floor):
         ink, floor = without_ruling(ink, floor)
     return find_drawing(ink, floor, photo=grey if photo else None)
 

@@ -17,6 +17,8 @@ _CLEAR = 0.2  # and what lies this far in is not
 _STREAK = 0.09  # of the side: how far in a stray mark may reach
 _CRUMB = 0.0035  # of the side: what is left of a ruled line is thin, short and faint
 _HUGGING = 0.15  # of the edge, covered by a piece that lies along it
+_SIDE = 0.3  # of the edge: a figure may stand on one side, but the desk lies along more
+_SIZEABLE = 1.5  # times a speck
 _CLOSED = 0.25  # of the square on its longer side, enclosed by a figure that is whole
 _UNBROKEN = 0.93  # of what its rows or its columns enclose, enclosed by both
 _LARGE, _CRISP_WITHIN = 200, 7  # pixels
@@ -134,17 +136,23 @@ def _pieces(ink: Strengths, level: float, strict: bool) -> _Pieces:
     edge = border(numbers)
     hugs = np.bincount(edge, minlength=count + 1)[1:] / len(edge)
 
-    spanned = (sizes > (1 - 2 * _MARGIN) * np.array(ink.shape)).sum(axis=1)  # 2 in a tight crop
+    spanning = (sizes > (1 - 2 * _MARGIN) * np.array(ink.shape)).all(axis=1)
+    # A frame or the desk lies round something else. What fills the picture alone is a tight crop.
+    extents = sizes.max(axis=1) / filters.speck_size(ink)
+    alone = np.count_nonzero(extents > _SIZEABLE) == 1
+    tight = spanning & alone & (hugs < _SIDE)
+    depths[tight], hugs[tight] = _CLEAR, 0
+    hugging = hugs > _HUGGING
+
     scores = spreads * strengths**2 * np.minimum(depths / _CLEAR, 1) ** 3
     marginal = (hugs > 0) | (depths < _MARGIN)
-    hugging = hugs > _HUGGING
     penalties = np.where(hugs > 0, 1, 0)
     if strict:
         penalties[hugging] += 2
     scores *= _TOUCHING**penalties
-    scores[sizes.max(axis=1) < filters.speck_size(ink)] = 0
+    scores[extents < 1] = 0
     if strict:
-        scores[depths <= np.where(spanned == 2, _MARGIN / 2, _MARGIN)] = 0
+        scores[depths <= np.where(spanning, _MARGIN / 2, _MARGIN)] = 0
         scores[spreads * strengths <= (_CRUMB * max(ink.shape)) ** 2] = 0
     main = int(scores.argmax()) if count else 0
     return _Pieces(level, numbers, boxes, strengths, marginal, hugging, main, scores.max(initial=0))

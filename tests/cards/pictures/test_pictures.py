@@ -4,7 +4,6 @@ import subprocess
 import sys
 import zlib
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
 
 import numpy as np
 import pytest
@@ -20,7 +19,6 @@ from tests.cards.disguises import FORMS, PHOTOS, enlarged, filled, photographed,
 SHAPES = ("circle", "square", "triangle")
 
 
-@cache
 def drawing(label):
     """Black on white, and lopsided, so that a turn or a mirror would show."""
     style = CardSettings(by_hand=1, filled=0, smallest=0.85, tilt_deg=20)
@@ -168,6 +166,41 @@ def test_a_rough_border_is_trimmed_off_a_figure_that_runs_into_it(style):
     assert not card[:4].any() and not card[-4:].any() and not card[:, -8:].any()
     # A stub of the border stays where the two meet.
     assert likeness(disc("black", "white", (10, 10, 90, 90), **style), rough) > 0.8
+
+
+def with_grain(pixels):
+    return Image.fromarray(np.uint8(np.random.default_rng(0).normal(pixels, 2).clip(0, 255)))
+
+
+@pytest.mark.parametrize("waves", [2, 3, 4])
+def test_a_fading_pen_is_read_whole_though_it_touches_the_edge(waves):
+    clean = Image.new("L", (160, 160), 255)
+    ImageDraw.Draw(clean).polygon([(70, 4), (156, 159), (3, 152)], None, 0, 2)
+    pressure = 0.65 + 0.35 * np.cos(np.linspace(0, 2 * np.pi * waves, 160))
+    faded = 235 - (235 / 255) * (255 - np.asarray(clean)) * pressure
+    assert likeness(ImageOps.expand(clean, 20, 255), with_grain(faded)) > 0.95
+
+
+@pytest.mark.parametrize("side", [100, 400])
+@pytest.mark.parametrize("squared", [False, True])
+def test_two_lines_of_paper_seen_close_are_not_the_drawing(side, squared):
+    clean = ImageOps.expand(drawing("circle"), 15, 255).resize((side, side))
+    paper = Image.new("L", (100, 100), 220)
+    for at in (30, 72):
+        ImageDraw.Draw(paper).line((0, at, 100, at + 3), 120, 2)
+        if squared:
+            ImageDraw.Draw(paper).line((at + 3, 0, at, 100), 120, 2)
+    sheet = np.minimum(paper.resize((side, side), Image.Resampling.BILINEAR), clean)
+    assert likeness(clean, with_grain(sheet)) > 0.95
+
+
+@pytest.mark.parametrize("bars", [[(1, 0), (0, 1)], [(0, 0), (0, 1), (0, 2), (1, 0)]], ids="+E")
+def test_the_straight_strokes_of_a_sign_in_a_tight_crop_are_no_ruling(bars):
+    clean = Image.new("L", (100, 100), 255)
+    for upright, place in bars:
+        at = 49 if len(bars) == 2 else 1 + 48 * place
+        ImageDraw.Draw(clean).line((at, 0, at, 99) if upright else (0, at, 99, at), 0, 3)
+    assert likeness(ImageOps.expand(clean, 20, 255), clean) > 0.95
 
 
 def test_a_hard_shadow_on_a_clean_sheet_is_not_the_drawing():
