@@ -1,16 +1,10 @@
-"""Where a download keeps its cards: in a .zip, in train/ beside test/, or in a table."""
+"""Where a download keeps its cards: in inner folders, in train/ beside test/, or in a table."""
 
 import re
-import shutil
-import tempfile
-import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from mark1.cards.limits import MAX_PICTURES, check_bytes
+from mark1.cards.pictures.examples import listed_classes
 from mark1.cards.pictures.folders import contents, walk
 from mark1.cards.pictures.opening import is_picture
 from mark1.errors import InputError
@@ -35,68 +29,32 @@ class DeckParts(NamedTuple):
 
 def find_parts(root: Path) -> DeckParts:
     """The parts of a file or a folder."""
-    if not root.is_dir():
-        return DeckParts(root)
+    return (root.is_dir() and _deck_within(root)) or DeckParts(root)
+
+
+def _deck_within(root: Path) -> DeckParts | None:
+    """The deck that a folder holds, inside however many more, as unzipping leaves it."""
     folders, files = contents(root)
-    filled = _with_pictures(folders)
+    if listed_classes(root, folders):
+        return DeckParts(root)
     loose = any(map(is_picture, files))
+    filled = list(filter(_has_pictures, folders)) if len(folders) > 1 else folders
     if len(filled) > 1 and (parts := _train_beside_test(root, filled)):
         return parts
     classes = [folder for folder in filled if not _PART.fullmatch(folder.name)]
     if len(classes) > 1 and not loose:
         return DeckParts(root)
-    inner = filled or folders
-    wrapped = find_parts(inner[0]) if len(inner) == 1 and not loose else None
-    if wrapped and filled and _is_deck(wrapped):
+    wrapped = _deck_within(filled[0]) if len(filled) == 1 and not loose else None
+    if wrapped and wrapped.cards.is_dir():
         return wrapped
-    if table := _table_among(root, files, beside_pictures=bool(filled or loose)):
+    if table := _table_among(root, files):
         return DeckParts(table)
     if not classes and len(filled) > 1 and _named(filled, "train"):
         raise InputError(
             f"The pictures in {some(filled)} have no labels. Put them in one folder per class "
             "inside each, or name a table of file names and labels."
         )
-    return wrapped if wrapped and _is_deck(wrapped) else DeckParts(root)
-
-
-@contextmanager
-def unpacked(path: Path) -> Iterator[Path]:
-    """A temporary folder with what a .zip holds. `zipfile` keeps every member inside it."""
-    with tempfile.TemporaryDirectory(prefix="mark1-") as folder:
-        try:
-            with zipfile.ZipFile(path) as archive:
-                _check_members(path, archive.infolist(), shutil.disk_usage(folder).free)
-                for member in archive.infolist():
-                    member.filename = _member_name(member)
-                    archive.extract(member, folder)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
-            raise InputError(
-                f"{path} cannot be unpacked ({error}). Unpack it yourself, and name the folder."
-            ) from error
-        yield Path(folder)
-
-
-def _check_members(path: Path, members: list[zipfile.ZipInfo], room: int) -> None:
-    # A Mac adds a hidden file for each real one.
-    if len(members) > 2 * MAX_PICTURES:
-        raise InputError(
-            f"{path} has more than the limit of {2 * MAX_PICTURES:,} files. Use fewer."
-        )
-    if any(member.flag_bits & 1 for member in members):
-        raise InputError(f"{path} needs a password. Unpack it yourself, and name the folder.")
-    size = sum(member.file_size for member in members)
-    check_bytes(path, size)
-    if size > room:
-        raise InputError(f"{path} needs {size // 10**6:,} MB to unpack. Make room on the disk.")
-
-
-def _member_name(member: zipfile.ZipInfo) -> str:
-    """Windows may write backslashes, and a Mac writes UTF-8 without saying so."""
-    name = member.filename.replace("\\", "/")
-    try:
-        return name if member.flag_bits & 0x800 else name.encode("cp437").decode()
-    except UnicodeError:
-        return name
+    return DeckParts(root) if len(filled) > 1 and not loose else wrapped
 
 
 def _train_beside_test(root: Path, folders: list[Path]) -> DeckParts | None:
@@ -118,8 +76,8 @@ def _named(folders: list[Path], part: str) -> list[Path]:
     return [folder for folder, match in matches.items() if match and match[part]]
 
 
-def _with_pictures(folders: list[Path]) -> list[Path]:
-    return [folder for folder in folders if any(map(is_picture, walk(folder)))]
+def _has_pictures(folder: Path) -> bool:
+    return any(map(is_picture, walk(folder)))
 
 
 def _has_classes(folder: Path) -> bool:
@@ -127,19 +85,13 @@ def _has_classes(folder: Path) -> bool:
     return not any(map(is_picture, contents(folder)[1]))
 
 
-def _is_deck(parts: DeckParts) -> bool:
-    """Whether what a lone folder holds is a whole deck, as unzipping leaves, and not one class."""
-    if parts.test or parts.cards.is_file():
-        return True
-    return _has_classes(parts.cards) and len(_with_pictures(contents(parts.cards)[0])) > 1
-
-
-def _table_among(root: Path, files: list[str], beside_pictures: bool) -> Path | None:
+def _table_among(root: Path, files: list[str]) -> Path | None:
     """A .txt file is taken only where there is nothing else."""
     files = [f for f in files if Path(f).stem.lower() not in ("readme", "license", "licence")]
     tables = [Path(file) for file in files if file.lower().endswith((*TABLES, "-data"))]
-    if not tables and not beside_pictures:
-        tables = [Path(file) for file in files if file.lower().endswith(".txt")]
+    texts = [Path(file) for file in files if file.lower().endswith(".txt")]
+    if texts and not tables and not _has_pictures(root):
+        tables = texts
     if len(tables) > 1:
         raise InputError(
             f"{root} holds several tables: {some([table.name for table in tables])}. "

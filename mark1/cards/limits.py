@@ -20,6 +20,9 @@ MAX_LINE = 20_000_000
 MAX_BYTES = 8_000_000_000
 """In a table or a .zip, once it is unpacked."""
 
+MAX_DEPTH = 400
+"""Folders within folders, in a .zip."""
+
 MAX_WORKBOOK_BYTES = 500_000_000
 """In an .xlsx file, once it is unpacked. Its cells are all held in memory."""
 

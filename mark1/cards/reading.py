@@ -10,11 +10,13 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.cards.deck import Deck, DeckForm
-from mark1.cards.layouts import TABLES, find_parts, unpacked
+from mark1.cards.layouts import TABLES, find_parts
+from mark1.cards.names import unescaped
 from mark1.cards.pictures.folders import read_folder
 from mark1.cards.pictures.opening import is_picture
 from mark1.cards.tables.arrays import read_array_rows, read_arrays
 from mark1.cards.tables.decks import read_table, read_table_rows
+from mark1.cards.zips import ZIPS, unpacked
 from mark1.errors import InputError
 from mark1.text import counted, some
 
@@ -123,13 +125,13 @@ def _opened(given: Location) -> Iterator[_Source]:
     path = root = Path(given).expanduser()
 
     def shown(text: str) -> str:
-        return text if root is path else text.replace(str(root), str(path))
+        return text if root is path else unescaped(text.replace(str(root), str(path)))
 
     with ExitStack() as stack:
         try:
             if not path.exists():
                 raise InputError(f"{path} does not exist. Check its name.")
-            if path.suffix.lower() == ".zip" and path.is_file():
+            if path.suffix.lower() in ZIPS and path.is_file():
                 root = stack.enter_context(unpacked(path))
             yield _Source(path, root, shown)
         except InputError as error:

@@ -1,10 +1,14 @@
+import os
 import shutil
 import zipfile
 
 import pytest
+from PIL import Image
 
 from mark1.cards import read_deck, read_decks
+from mark1.cards.zips import unpacked
 from mark1.errors import InputError
+from tests.cards.disguises import saved
 from tests.cards.pictures.test_folders import put
 
 
@@ -54,6 +58,48 @@ def test_a_zip_gives_the_cards_of_its_folder_under_its_own_name(tmp_path):
     deck = read_deck(packed)
     assert deck.fingerprint() == read_deck(folder).fingerprint()
     assert (deck.source, deck.name(0)) == (packed, str(tmp_path / "deck.zip/deck/a/1.png"))
+
+
+def zipped(path, names, **texts):
+    """Each picture is another grey, so that none can stand in for another."""
+    with zipfile.ZipFile(path, "w") as archive:
+        for grey, name in enumerate(names):
+            archive.writestr(name, saved(Image.new("L", (4, 4), 255 - grey)))
+        for name, text in texts.items():
+            archive.writestr(name, text)
+    return path
+
+
+@pytest.mark.parametrize("classes", [["A", "a"], ["Я", "я"], ["*", "?"], ["con", "x", "x."]])
+def test_a_zip_keeps_apart_the_names_that_some_systems_confuse(tmp_path, classes):
+    names = [f"{label}/{file}" for label in classes for file in ("X.png", "x.png")]
+    deck = read_deck(path := zipped(tmp_path / "deck.zip", names))
+    assert deck.labels == tuple(classes) and deck.names == [str(path / name) for name in names]
+    assert [ink.scene[0, 0] for ink in deck.cards] == list(range(len(names)))
+    with unpacked(path) as folder:
+        on_disk = {str(file.relative_to(folder)).casefold() for file in folder.glob("*/*")}
+    assert len(on_disk) == len(names) and not set("*?") & set("".join(on_disk))
+
+
+def test_a_table_in_a_zip_may_name_such_pictures(tmp_path):
+    table = {"labels.csv": "file,label\na.png,small\nA.png,big\n"}
+    deck = read_deck(zipped(tmp_path / "deck.zip", ["A.png", "a.png"], **table))
+    assert [ink.scene[0, 0] for ink in deck.cards] == [1, 0]
+
+
+def test_a_deep_zip_is_read_in_one_pass_and_a_deeper_one_refused(tmp_path, monkeypatch):
+    looks, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda folder: looks.append(folder) or scandir(folder))
+    assert len(read_deck(zipped(tmp_path / "deep.zip", two_classes("d/" * 40, 1)))) == 2
+    assert len(looks) < 4 * 40
+    with pytest.raises(InputError, match="more than 400 folders deep"):
+        read_deck(zipped(tmp_path / "deeper.zip", two_classes("d/" * 5000, 1)))
+
+
+def test_a_project_of_teachable_machine_is_a_deck(tmp_path):
+    names = ["Class 1-!-0.jpg", "Class 1-!-1.jpg", "up/down-!-0.jpg", ".5-!-0.jpg"]
+    deck = read_deck(zipped(tmp_path / "my.tm", names, **{"manifest.json": '{"type": "image"}'}))
+    assert (deck.labels, deck.classes.tolist()) == ((".5", "Class 1", "up/down"), [0, 1, 1, 2])
 
 
 def test_a_zip_may_hold_one_table(tmp_path):

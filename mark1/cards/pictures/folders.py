@@ -1,7 +1,6 @@
 """The pictures in folders: as a deck with one folder per class, or as a table names them."""
 
 import os
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
@@ -9,7 +8,8 @@ from pathlib import Path, PurePosixPath
 from mark1.cards.deck import Deck
 from mark1.cards.ink import Ink
 from mark1.cards.limits import check_size
-from mark1.cards.names import spelling, tidy
+from mark1.cards.names import plain_name, spelling, tidy
+from mark1.cards.pictures.examples import kept_ink, listed_classes
 from mark1.cards.pictures.opening import is_picture, read_inks
 from mark1.errors import InputError
 from mark1.text import quoted
@@ -27,33 +27,41 @@ def read_folder(root: Path, known: Sequence[str] = ()) -> tuple[Deck, list[str]]
 
     Folders whose names differ only in case or spaces are one class, unless a run has `known` them.
     """
-    files = _files_by_class(root)
+    listed = listed_classes(root, contents(root)[0])
+    if known and not set(listed.values()) <= set(known):
+        listed = {}  # the run was trained on the folders' own names
+    # A console shows its classes in its own order, which its run keeps.
+    order = list(known) or sorted(listed.values())
+    files = _files_by_class(root, sorted(listed, key=lambda folder: order.index(listed[folder])))
     alike: dict[str, list[str]] = {}
     labels = []
     for folder, pictures in files.items():
-        label = plain_name(folder.name)
-        if label not in known:
+        label = listed.get(folder, plain_name(folder.name))
+        if label not in known and not listed:
             spellings = alike.setdefault(spelling(label), [])
             spellings.append(label)
             same = [name for name in known if spelling(name) == spelling(label)]
             label = same[0] if len(same) == 1 else tidy(spellings[0]) or label
         labels += [label] * len(pictures)
     names = [picture for pictures in files.values() for picture in pictures]
-    deck = Deck.from_inks(read_pictures(names), labels, names=names, source=str(root))
+    inks = read_pictures(names)
+    if listed:
+        inks = tuple(kept_ink(name) or ink for name, ink in zip(names, inks, strict=True))
+    deck = Deck.from_inks(inks, labels, names=names, source=str(root))
     joined = [quoted(names) for names in alike.values() if len(names) > 1]
     return deck, [f"The folders {folders} are one class." for folders in joined]
 
 
-def _files_by_class(root: Path) -> dict[Path, list[str]]:
+def _files_by_class(root: Path, listed: list[Path]) -> dict[Path, list[str]]:
     layout = f"Put the pictures in one folder per class, such as {root / 'circle'}."
     folders, loose = contents(root)
     if stray := next(filter(is_picture, loose), None):
         raise InputError(f"{stray} is in no class's folder, so it has no label. {layout}")
 
     files, total = {}, 0
-    for folder in folders:
+    for folder in listed or folders:
         pictures, others = [], []
-        for file in walk(folder, frozenset({root.resolve()})):
+        for file in walk(folder, frozenset({_place(root)})):
             if is_picture(file):
                 pictures.append(file)
                 total += 1
@@ -82,19 +90,20 @@ def contents(folder: Path) -> tuple[list[Path], list[str]]:
     )
 
 
-def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[str]:
+def walk(folder: Path, above: frozenset[object] = frozenset()) -> Iterator[str]:
     """Every file below a folder. Links are followed, but not round in circles."""
-    real = folder.resolve()
-    if real not in above:
+    place = _place(folder)
+    if place not in above:
         folders, files = contents(folder)
         yield from files
         for inner in folders:
-            yield from walk(inner, above | {real})
+            yield from walk(inner, above | {place})
 
 
-def plain_name(name: str) -> str:
-    """A name as it is typed: macOS stores "é" as two characters, and old disks as no UTF-8."""
-    return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
+def _place(folder: Path) -> object:
+    """The same by whatever link it is reached. Some network drives number nothing."""
+    status = folder.stat()
+    return (status.st_dev, status.st_ino) if status.st_ino else folder.resolve()
 
 
 def find_pictures(names: Sequence[str], folder: Path) -> dict[str, list[str]] | None:
@@ -114,7 +123,7 @@ def find_pictures(names: Sequence[str], folder: Path) -> dict[str, list[str]] | 
         for name in paths.keys() - found.keys():
             ending = PurePosixPath(name.replace("\\", "/"))
             files = below[ending.name]
-            matching = [file for file in files if Path(file).match(str(ending))]
+            matching = [file for file in files if _ends_with(file, ending)]
             if files:
                 found[name] = matching or files
     return found
@@ -136,6 +145,10 @@ def read_pictures(files: Sequence[str]) -> tuple[Ink, ...]:
     if faults:
         raise InputError("\n".join(faults))
     return tuple(inks)
+
+
+def _ends_with(file: str, ending: PurePosixPath) -> bool:
+    return plain_name(Path(file).as_posix()).endswith(f"/{ending}")
 
 
 def _names_a_picture(name: str) -> bool:
