@@ -40,6 +40,7 @@ class Sweep:
     """Of each class, if each seed held out cards of its own."""
     accuracy_on: str
     """Which cards the accuracy is that of: "unseen", "training", or "test" for a mixture."""
+    guess_accuracy: float
     written: bool = False
     """Whether the table and the page could be written."""
 

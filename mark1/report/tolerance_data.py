@@ -108,6 +108,7 @@ class Tolerance:
     accuracy: float
     """Of the sound machine."""
     accuracy_on: str
+    guess_accuracy: float
     preset: str
     changes: Mapping[str, Any]
     given: bool
@@ -126,7 +127,8 @@ class Tolerance:
         doubt = ", which may include training cards" if self.accuracy_on == "test" else ""
         return (
             f"The {self.preset} machine gets {self.accuracy:.1%} of the {self.accuracy_on} cards "
-            f"right{doubt}. It loses {100 * self.drop:g} points when one flaw reaches its limit. "
+            f"right{doubt}, where always guessing would get {self.guess_accuracy:.1%}. "
+            f"It loses {100 * self.drop:g} points when one flaw reaches its limit. "
             "A part must be good if a cheap one, by assumed figures, would be past that limit."
         )
 

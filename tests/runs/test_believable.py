@@ -97,3 +97,12 @@ def test_a_card_between_the_classes_is_a_close_call(cli):
     np.savez("new.npz", X=[[-10, -10], [-1, -1], [4, 4], [6, 6]])
     answers = cli("classify", "run", "new.npz", "--json").json
     assert [answer["close_call"] for answer in answers] == [False, True, True, False]
+
+
+def test_a_sweep_and_a_tolerance_study_say_what_a_guess_would_get(cli):
+    np.savez("cards.npz", X=noisy_deck(cards=100).cards, y=[0] * 75 + [1] * 25)
+    common = "cards.npz", "--seeds=2", "--jobs=1", "--epochs=1"
+    assert "would get 75.0%" in cli("sweep", *common).out
+    assert cli("sweep", *common, "--json").json["rows"][0]["guess_accuracy"] == 0.75
+    said = cli("tolerance", *common, "--only=units.noise").out
+    assert "would get 75.0%" in " ".join(said.split())

@@ -73,6 +73,7 @@ def sweep(
         test_cards=len(tested_on or ()),
         held_share=cards.decks[0].held_share,
         accuracy_on=accuracy_on,
+        guess_accuracy=cards.decks[0].guess_accuracy(),
     )
     done.written = add_files(done.folder, lambda: sweep_files(done))
     return done

@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mark1.cards import Deck
 from mark1.config import Config
 from mark1.errors import Mark1Error
 from mark1.runs.holding_out import hold_out
 from mark1.runs.run import Run, rebuilt
+from mark1.runs.scoring import guess_accuracy
 
 Row = dict[str, Any]
 Finished = list[tuple[str, Row]]
@@ -29,6 +32,13 @@ class Decks(NamedTuple):
         if self.train and self.held_share:
             return hold_out(self.train, self.held_share, seed, grouped=self.train.takes is not None)
         return self.train, self.test
+
+    def guess_accuracy(self) -> float:
+        """On the cards that give the first seed's accuracy."""
+        train, test = self.of_seed(0)
+        scored = test or train
+        assert scored
+        return guess_accuracy(np.bincount(scored.classes))
 
 
 class Trial(NamedTuple):
@@ -68,7 +78,7 @@ class Workload:
         row = {**trial.varied, "seed": trial.seed}
         try:
             run, deck = self._train(trial)
-            row |= run.figures()
+            row |= run.figures() | {"guess_accuracy": guess_accuracy(np.bincount(deck.classes))}
             if self.with_records and not (self.given or trial.later):
                 row["records"] = _records(run)
             if self.given or trial.later:

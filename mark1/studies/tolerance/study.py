@@ -83,6 +83,7 @@ def tolerance(
         seeds=seeds,
         accuracy=curves[0].sound_accuracy(),
         accuracy_on=cards.kind(base),
+        guess_accuracy=cards.decks[0].guess_accuracy(),
         preset=base.preset,
         changes=changes,
         given=bool(given),
