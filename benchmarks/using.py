@@ -6,6 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 import mark1
@@ -52,13 +53,15 @@ def table_file(rows: int) -> Path:
     return file
 
 
-def _read_table(rows: int) -> Pair:
-    return Pair(
-        partial(mark1.read_deck, table_file(rows)),
-        partial(np.loadtxt, table_file(rows), delimiter=",", skiprows=1),
-    )
+def _read_table(width: int, rows: int) -> Pair:
+    chance, file = np.random.default_rng(SEED), new_path().with_suffix(".csv")
+    table = pd.DataFrame(chance.normal(size=(rows, width)).round(4)).add_prefix("x")
+    table.assign(kind=chance.choice(["cat", "dog"], rows)).to_csv(file, index=False)
+    return Pair(partial(mark1.read_deck, file), partial(pd.read_csv, file))
 
 
 def rows() -> Iterator[Row]:
     yield Row("read_deck, a folder", "Pillow decode", "pictures", PICTURES, _read_folder)
-    yield Row("read_deck, a table", "numpy.loadtxt", "rows", CARDS, _read_table)
+    for width, sizes in (400, CARDS), (20, (20_000, 200_000, 2_000_000)):
+        name = f"read_deck, a table of {width} decimal numbers a row"
+        yield Row(name, "pandas.read_csv", "rows", sizes, partial(_read_table, width))

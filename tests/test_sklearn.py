@@ -97,7 +97,7 @@ def test_an_odd_first_row_does_not_fix_the_scale(first, batches):
     model = Mark1Classifier().partial_fit(X[:1] * first, y[:1], classes=range(10))
     for rows in np.array_split(np.arange(1200), batches) * 2:
         model.partial_fit(X[rows], y[rows])
-    whole = Mark1Classifier(epochs=2).fit(X[:1200], y[:1200])
+    whole = Mark1Classifier(rule="classic", epochs=2).fit(X[:1200], y[:1200])
     assert model.score(X[1200:], y[1200:]) > whole.score(X[1200:], y[1200:]) - 0.05
 
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from mark1.cards.ink import Ink
 from mark1.cards.notebook import deck_html
 from mark1.cards.optics import OpticsSettings, frame
+from mark1.cards.schema import Schema
 from mark1.errors import InputError
 from mark1.text import counted
 
@@ -32,6 +33,13 @@ class DeckForm(Protocol):
     def features(self) -> int: ...
     @property
     def columns(self) -> tuple[str, ...] | None: ...
+    @property
+    def table(self) -> Schema | None: ...
+
+
+def schema_of(form: DeckForm) -> Schema:
+    """How a table is read for it, even if its own cards came from an array."""
+    return form.table or Schema.of_numbers(form.columns, form.features)
 
 
 @dataclass(eq=False, repr=False)
@@ -54,6 +62,8 @@ class Deck:
     takes: NDArray[Any] | None = None
     """Once near copies are grouped: the `number` of each picture's take, and its `frame`."""
     rendered: bool = False
+    table: Schema | None = None
+    """How the cards were read from a table."""
     _framed: dict[object, NDArray[np.float32]] = field(default_factory=dict, init=False)
 
     @classmethod

@@ -15,7 +15,6 @@ from mark1.cards.names import unescaped
 from mark1.cards.pictures.folders import read_folder
 from mark1.cards.pictures.opening import is_picture
 from mark1.cards.tables.arrays import read_array_rows, read_arrays
-from mark1.cards.tables.decks import read_table, read_table_rows
 from mark1.cards.zips import ZIPS, unpacked
 from mark1.errors import InputError
 from mark1.text import counted, some
@@ -64,12 +63,14 @@ def read_decks(
 
 
 def read_rows(path: Location, like: DeckForm, label: str | None = None) -> Array:
-    """The rows of a table or an .npz, for a run to classify. A missing cell is NaN."""
+    """The rows of a table or an .npz, for a run to classify. One that it cannot use is NaN."""
     with _opened(path) as source:
         file = source.parts.cards
         if _holds_arrays(file):
             rows, remarks = read_array_rows(file), list[str]()
         else:
+            from mark1.cards.tables.decks import read_table_rows  # pandas is slow to import
+
             rows, remarks = read_table_rows(file, label, like)
         source.tell(file, counted(len(rows), "row"), remarks)
         return rows
@@ -89,6 +90,8 @@ class _Source:
         elif _holds_arrays(part):
             deck, remarks = read_arrays(part), []
         else:
+            from mark1.cards.tables.decks import read_table  # pandas is slow to import
+
             deck, remarks = read_table(part, label, like)
         deck.source = str(self.path)
         deck.names = deck.names and list(map(self._shown, deck.names))

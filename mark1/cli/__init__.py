@@ -9,8 +9,8 @@ import threading
 import typer
 
 from mark1.cli import classify, console, handouts, lesson, rig, settings, studies, test, train
-from mark1.cli.terminal import Messages, tell
-from mark1.errors import InputError, Mark1Error
+from mark1.cli.terminal import Messages, at_a_terminal, choose, tell
+from mark1.errors import InputError, Mark1Error, UnknownLabel
 
 _IMPORTING_S = 1.5
 
@@ -44,13 +44,27 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.handlers = [Messages()]
     try:
-        app(prog_name="mark1")
+        _run(sys.argv[1:])
     except Mark1Error as error:
         tell(f"mark1: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)
     except MemoryError:
         tell("mark1: This computer ran out of memory. Use fewer cards or a smaller machine.")
         sys.exit(1)
+
+
+def _run(words: list[str]) -> None:
+    """At a terminal, a doubt about a table's labels is a question. Nothing is written before it."""
+    try:
+        app(words, prog_name="mark1")
+    except UnknownLabel as doubt:
+        named = any(word.startswith("--label") for word in words)
+        if named or "--json" in words or not at_a_terminal():
+            raise
+        label = choose(f"{doubt.fault} Which is it?", doubt.choices)
+        if label is None:
+            raise
+        app([words[0], f"--label={label}", *words[1:]], prog_name="mark1")
 
 
 def _put_off_collecting_garbage() -> None:

@@ -44,6 +44,31 @@ def tell(text: object) -> None:
     print(harmless(text), file=_Stderr())
 
 
+def at_a_terminal() -> bool:
+    """Whether a person can see a question and answer it."""
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+
+def choose(question: str, choices: Sequence[str]) -> str | None:
+    """Ask until one of the choices is typed. None if the input ends first."""
+    tell(question)
+    for choice in choices:
+        tell(f"  {choice}")
+    known = {choice.casefold(): choice for choice in choices}
+    while True:
+        print("Type one of these: ", end="", file=_Stderr())
+        try:
+            answer = input().strip()
+        except EOFError:
+            tell("")
+            return None
+        except KeyboardInterrupt:
+            tell("")
+            sys.exit(130)
+        if answer.casefold() in known:
+            return answer if answer in choices else known[answer.casefold()]
+
+
 def say_json(document: Any) -> None:
     print(json.dumps(document))
 

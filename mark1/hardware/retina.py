@@ -10,7 +10,7 @@ from mark1.array import Array
 from mark1.compiled import stage
 from mark1.hardware.chance import Noise, new_dice, pick, stream, window
 from mark1.hardware.kernels import aligned, aligned_copy, within
-from mark1.hardware.scaling import Scaling, column_by_column, one_factor
+from mark1.hardware.scaling import Scaling, clipped, column_by_column, one_factor, squash
 from mark1.settings import Off, Settings, setting
 
 SETTLED = 1e-4
@@ -48,10 +48,11 @@ class RetinaSettings(Settings):
     threshold: Annotated[float, Field(ge=0, le=1)] | Off = setting(
         "off", "Makes the cells on/off: 1 above this signal, and 0 otherwise."
     )
-    signals: Literal["scaled", "one_factor", "exact"] = setting(
+    signals: Literal["scaled", "clipped", "one_factor", "exact"] = setting(
         "scaled",
-        "How a table's numbers reach the cells. scaled: each column is centred and scaled. "
-        "one_factor: all are divided by the largest. exact: they pass as they are, and the "
+        "How a table's numbers reach the cells. scaled: each column is centred and scaled, "
+        "and its far numbers are brought in smoothly. clipped: they are cut off, and only 200 rows "
+        "count. one_factor: all are divided by the largest. exact: they pass as they are, and the "
         "machine works in double precision instead of with 16-bit signals.",
     )
 
@@ -64,12 +65,17 @@ class RetinaSettings(Settings):
         """How a table with these training rows is fitted to the cells."""
         if self.signals == "scaled":
             return column_by_column(numbers, centred=self.threshold == "off")
+        if self.signals == "clipped":
+            return clipped(numbers, centred=self.threshold == "off")
         return one_factor(numbers) if self.signals == "one_factor" else Scaling()
 
 
 class Response(NamedTuple):
     """What is fixed about the cells, and so is worked out once for a whole deck."""
 
+    middle: Array
+    per_reach: Array
+    """1 / reach. Empty if no number is squashed."""
     centre: Array
     scale: Array
     cut: Any
@@ -84,9 +90,10 @@ class Response(NamedTuple):
     def for_ink(self, kind: np.dtype[Any]) -> "Response":
         """Numbers are scaled in their own precision."""
         most = np.finfo(kind).max
-        centre = np.minimum(np.maximum(self.centre, -most), most)
-        scale = np.minimum(np.maximum(self.scale, -most), most)
-        return self._replace(centre=centre.astype(kind), scale=scale.astype(kind))
+        arrays = {}
+        for name in ("middle", "per_reach", "centre", "scale"):
+            arrays[name] = np.minimum(np.maximum(getattr(self, name), -most), most).astype(kind)
+        return self._replace(**arrays)
 
 
 class Retina(NamedTuple):
@@ -121,6 +128,8 @@ def build_retina(
     gain[dead] = dark[dead] = 0
     carry = math.exp(-settings.exposure_s / settings.lag_s) if settings.lag_s else 0
     response = Response(
+        middle=np.full(cells, scaling.middle, np.float64),
+        per_reach=np.empty(0) if scaling.reach is None else 1 / np.full(cells, scaling.reach),
         centre=np.full(cells, scaling.centre, np.float64),
         scale=np.full(cells, scaling.scale, np.float64),
         cut=real(scaling.cut or math.inf),
@@ -147,14 +156,17 @@ def settle(response: Response, ink: Array, rows: Array, slope: Array) -> bool:
 
     Returns False if any ink is not finite.
     """
-    centre, scale, cut, k, gain, dark, quanta, rail = response
+    middle, per_reach, centre, scale, cut, k, gain, dark, quanta, rail = response
     real, finite = dark.dtype.type, True
     for cell in range(len(gain)):
         slope[cell] = gain[cell] * (1 + k)  # the same for every card
     for card in range(len(ink)):
         for cell in range(len(gain)):
-            finite &= abs(ink[card, cell]) < math.inf
-            x = within(real((ink[card, cell] - centre[cell]) * scale[cell]), cut)
+            number = ink[card, cell]
+            finite &= abs(number) < math.inf
+            if len(per_reach):
+                number = squash((number - middle[cell]) * per_reach[cell])
+            x = within(real((number - centre[cell]) * scale[cell]), cut)
             s = slope[cell] * (x / (real(1) + real(k) * abs(x))) + dark[cell]
             rows[card, cell] = np.rint(within(s * quanta, rail)) if rail < math.inf else s
     return finite

@@ -6,13 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mark1.array import Array
+from mark1.compiled import compiled, stage
+from mark1.hardware.kernels import aligned, quick_log2, within
 
 SAMPLE_ROWS = 200
 """Enough to find a column's mean within a tenth of its spread."""
 
+_NUMBERS_SORTED = 80_000
+_ROWS_SUMMED = 10_000
+"""At a time, so that single precision is enough."""
+_FAR = 2.0**30
+"""The reach of a column that shows no spread to measure one by."""
+_WILDEST = 6
 _CUT_SPREADS = 3
 _TAIL = 0.05
-"""So many of a column's numbers, at either end, may be wild without moving its scale."""
 _FEWEST_FOR_TAILS = 8
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
@@ -20,12 +27,22 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 class Scaling(NamedTuple):
     """A photocell is shown (number - centre) × scale, cut off at ±cut.
 
-    `centre` and `scale` are one number for all the inputs, or one for each.
+    With a `reach`, squash((number - middle) / reach) takes the place of the number. All but `cut`
+    are one number for all the inputs, or one for each.
     """
 
     centre: Any = 0.0
     scale: Any = 1.0
     cut: float | None = None
+    middle: Any = 0.0
+    reach: Any = None
+
+
+@stage
+def squash(u: Any) -> Any:
+    """u within ±1, and ±(1 + ¾ log₂|u|) beyond, where each doubling adds as much as the last."""
+    real = type(u)
+    return u if abs(u) <= 1 else np.copysign(real(1) + real(0.75) * quick_log2(abs(u)), u)
 
 
 def one_factor(numbers: Array) -> Scaling:
@@ -36,24 +53,45 @@ def one_factor(numbers: Array) -> Scaling:
 
 @np.errstate(all="ignore")  # NaN and infinity are refused when the cards are shown
 def column_by_column(numbers: Array, *, centred: bool) -> Scaling:
-    """Gives each column the same spread about zero or, if not `centred`, a peak of 1.
+    """Gives each squashed column the same spread about zero or, if not `centred`, a peak of 1.
 
     Columns of 0 and 1 are switches, and their 0 stays 0.
     """
-    columns = np.sort(sample(numbers), axis=0)
-    least, greatest = columns[0], columns[-1]
-    switches = ((least == 0) | (least == 1)) & ((greatest == 0) | (greatest == 1))
-    inside = columns[:, switches]
-    switches[switches] = ((inside == 0) | (inside == 1)).all(axis=0)
+    # Sorting is slow, so in a large table only some rows tell where the squashing begins.
+    count = max(SAMPLE_ROWS, _NUMBERS_SORTED // numbers.shape[1])
+    columns = np.sort(sample(numbers, count), axis=0)
+    middle, reach = columns[len(columns) // 2], _reach(columns)
+    mean, spread, peak, switches = _survey(numbers, middle, reach)
     if switches.all():
         return Scaling()
-    columns = _tamed(columns)
+    peak[peak == 0] = peak.max()
+    if not centred:
+        tame_peak = np.abs(_fences(columns)).max(axis=0)
+        peak = np.where(tame_peak > 0, np.minimum(peak, tame_peak), peak)
+        return Scaling(scale=_usable(np.where(switches, 1, 1 / peak)))
+    signal = _signal(len(middle))
+    scale = signal / np.where(spread > 0, spread, peak / reach)
+    return Scaling(
+        centre=np.nan_to_num(np.where(switches, 0, mean)),
+        scale=_usable(np.where(switches, min(_CUT_SPREADS * signal, 1), scale)),
+        middle=np.nan_to_num(np.where(switches, 0, middle)),
+        reach=np.where(switches, 1, reach),
+    )
+
+
+@np.errstate(all="ignore")
+def clipped(numbers: Array, *, centred: bool) -> Scaling:
+    """As `column_by_column`, but from 200 of the rows, and cut off instead of squashed."""
+    columns = np.sort(sample(numbers), axis=0)
+    switches = ((columns == 0) | (columns == 1)).all(axis=0)
+    if switches.all():
+        return Scaling()
+    columns = np.clip(columns, *_fences(columns))
     peak = np.maximum(columns[-1], -columns[0]).astype(np.float64)
     peak[peak == 0] = peak.max() or 1
     if not centred:
         return Scaling(scale=_usable(np.where(switches, 1, 1 / peak)))
-    # Many inputs each get a smaller signal, or corrections would drive the pots to their end stops.
-    signal = 0.6 / numbers.shape[1] ** 0.25
+    signal = _signal(numbers.shape[1])
     middle = columns[len(columns) // 2]
     shares = (columns - middle) / peak.astype(numbers.dtype)
     mean = shares.mean(axis=0)
@@ -71,14 +109,71 @@ def sample(numbers: Array, count: int = SAMPLE_ROWS) -> Array:
     return numbers[(np.arange(count) * _GOLDEN % 1 * len(numbers)).astype(int)]
 
 
-def _tamed(columns: Array) -> Array:
-    """Sorted columns, in which no number lies farther outside the bulk than the bulk is wide."""
+def _survey(numbers: Array, middle: Array, reach: Array) -> tuple[Array, Array, Array, Array]:
+    """From every row: each column's squashed mean and spread, its peak, and if it is a switch."""
+    shared = numbers.view()
+    shared.flags.writeable = False  # or numba would compile anew for a read-only table
+    # Counted as no more than this, one wild number hardly moves the spread of the rest.
+    wild = numbers.dtype.type(min(max(math.sqrt(len(numbers)) / 5, 1), _WILDEST))
+    firsts = range(0, len(numbers), _ROWS_SUMMED)
+    totals = aligned((len(firsts), 4, len(middle)), numbers.dtype)
+    for first, own in zip(firsts, totals, strict=True):
+        rows = shared[first : first + _ROWS_SUMMED]
+        compiled(_add_up, numbers=3 * numbers.size)(rows, middle, 1 / reach, wild, *own)
+    sums, squares, peaks, others = totals.astype(np.float64).swapaxes(0, 1)
+    mean = sums.sum(axis=0) / len(numbers)
+    spread = np.sqrt(squares.sum(axis=0) / len(numbers) - mean**2)
+    return mean, spread, peaks.max(axis=0), ~others.any(axis=0)
+
+
+@stage
+def _add_up(
+    rows: Array,
+    middle: Array,
+    per_reach: Array,
+    wild: Any,
+    sums: Array,
+    squares: Array,
+    peaks: Array,
+    others: Array,
+) -> None:
+    """`others` marks the columns that have a number other than 0 and 1."""
+    for row in range(len(rows)):
+        for column in range(len(middle)):
+            number = rows[row, column]
+            squashed = within(squash((number - middle[column]) * per_reach[column]), wild)
+            sums[column] += squashed
+            squares[column] += squashed * squashed
+            peaks[column] = max(peaks[column], abs(number))
+            if number != 0 and number != 1:
+                others[column] = 1
+
+
+def _reach(columns: Array) -> Array:
+    """Of sorted columns: the distance from the 10th to the 90th percentile."""
+    tenth = max(1, len(columns) // 10) if len(columns) >= _FEWEST_FOR_TAILS else 0
+    reach = columns[-1 - tenth] - columns[tenth]
+    # Where that is 0, as in a column of rare events, it is the geometric mean of the distances.
+    rare = reach == 0
+    distances = np.abs(columns[:, rare] - columns[tenth, rare])
+    logs = np.log2(np.where(distances > 0, distances, 1))
+    reach[rare] = 2 ** (logs.sum(axis=0) / np.count_nonzero(distances, axis=0))
+    return np.where(np.isfinite(reach) & np.isfinite(1 / reach), reach, _FAR)
+
+
+def _fences(columns: Array) -> tuple[Array, Array]:
+    """Of sorted columns: as far outside the bulk of the numbers, either way, as that is wide."""
     if len(columns) < _FEWEST_FOR_TAILS:
-        return columns
+        return columns[0], columns[-1]
     tail = max(1, int(_TAIL * len(columns)))
     low, high = columns[tail], columns[-1 - tail]
     width = np.where(high > low, high - low, columns[-2] - columns[1])
-    return np.clip(columns, low - width, high + width)
+    return low - width, high + width
+
+
+def _signal(inputs: int) -> float:
+    """Many inputs each get a smaller spread, or corrections would drive pots to their end stops."""
+    return 0.6 / inputs**0.25
 
 
 def _usable(scale: Array) -> Array:

@@ -23,6 +23,7 @@ from mark1.rig.senses import CELLS
 from mark1.rig.settings import RigSettings
 from mark1.runs.history import OtherCards, Remark
 from mark1.runs.input_spec import InputSpec
+from mark1.runs.migrations import upgrade_intake
 from mark1.runs.run import Run
 from mark1.text import counted
 
@@ -148,6 +149,10 @@ def kept_run(kept: memory.Kept) -> Run:
             "To give it up, hold the forget button."
         ) from error
     config = as_on_a_board(configure(preset, settings=changes))
+    upgrade_intake(spec)
+    if columns := spec.pop("inputs", None):
+        columns = [{"heading": each} if isinstance(each, str) else each for each in columns]
+        spec["table"] = {"columns": columns}
     run = Run(config, InputSpec(**spec))
     assert config.pots.limit != "off"
     run.weights = memory.in_steps(kept.shafts, run.weights.size, config.pots.limit)
@@ -172,7 +177,15 @@ def _note(run: Run) -> bytes:
     config = run.config
     changes = config.differences(configure(config.preset))
     noted = {key: value for key, value in changes.items() if key.startswith(_NOTED)}
-    spec = run.input_spec.model_dump(mode="json", exclude_defaults=True)
+    spec = run.input_spec.model_dump(mode="json", exclude_defaults=True, exclude={"table"})
+    if run.input_spec.table and run.input_spec.columns:
+        # Room is short, and a board's inputs are never missing.
+        spec["inputs"] = [
+            column.model_dump(exclude_defaults=True, exclude={"middle"})
+            if column.words or column.place
+            else column.heading
+            for column in run.input_spec.table.columns
+        ]
     note = [config.preset, noted, spec, run.history.origin.rendered]
     text = json.dumps(note, ensure_ascii=False, separators=(",", ":"))
     return zlib.compress(text.encode(), level=9, wbits=-15)

@@ -9,6 +9,7 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.cards.deck import Deck, as_rows
+from mark1.cards.schema import Schema
 from mark1.config import Config, configure
 from mark1.errors import InputError
 from mark1.hardware.inference import examine, pot_inputs
@@ -54,7 +55,7 @@ def from_sklearn(
         labels=Deck.from_arrays(np.zeros((len(model.classes_), 1)), model.classes_).labels,
         pictures=False,
         features=rows.shape[1],
-        columns=None if names is None else tuple(names),
+        table=None if names is None else Schema.of_numbers(list(names), len(names)),
     )
     retina = layered.retina
     if retina.signals == "exact" and not retina.saturation and retina.threshold == "off":
@@ -140,7 +141,7 @@ def _behind_cells(linear: Linear, rows: Array, run: Run) -> Array:
     swings = signals - signals.mean(axis=0)
     power = np.einsum("rc,rc->c", swings, swings)
     # What a signal of 1 stands for in each input, by least squares where the rows show it.
-    worth = 1 / alike.response.scale
+    worth = np.asarray(run.input_spec.reach or 1) / alike.response.scale
     along = np.einsum("rc,rc->c", swings, rows - rows.mean(axis=0))
     np.divide(along, power, out=worth, where=np.ptp(signals, axis=0) > 0)
     slopes = linear.slopes * worth

@@ -9,7 +9,8 @@ from pydantic import Field, PositiveFloat
 
 from mark1.array import Array
 from mark1.cards import Deck
-from mark1.cards.deck import as_rows
+from mark1.cards.deck import as_rows, schema_of
+from mark1.cards.schema import Schema
 from mark1.config import Config
 from mark1.errors import InputError
 from mark1.hardware.scaling import SAMPLE_ROWS, Scaling, sample
@@ -23,10 +24,13 @@ class InputSpec(Settings):
     pictures: bool = True
     features: int = Field(default=0, ge=0)
     """For a table: the numbers in a row."""
-    columns: tuple[str, ...] | None = None
+    table: Schema | None = None
+    """How a table is read for it. None if its cards came from an array without names."""
     centre: float | list[float] = 0.0
     scale: PositiveFloat | list[PositiveFloat] = 1.0
     cut: PositiveFloat | None = None
+    middle: float | list[float] = 0.0
+    reach: list[PositiveFloat] | None = None
     """The `Scaling` that fits the numbers to the photocells."""
     wiring_seed: int | None = None
     """The seed that wired the A-units, if that is not the run's own."""
@@ -46,9 +50,8 @@ class InputSpec(Settings):
             camera = config.optics.framing == "camera"
             return spec.scaled_for(spec.ink(deck, config), config) if camera else spec
         numbers = np.asarray(deck.cards)
-        spec = cls(
-            labels=deck.labels, pictures=False, features=numbers.shape[1], columns=deck.columns
-        )
+        table = schema_of(deck) if deck.columns else deck.table
+        spec = cls(labels=deck.labels, pictures=False, features=deck.features, table=table)
         return spec.scaled_for(numbers, config)
 
     def scaled_for(self, numbers: Array, config: Config) -> "InputSpec":
@@ -60,8 +63,13 @@ class InputSpec(Settings):
         return self.model_copy(update=fields)
 
     @property
+    def columns(self) -> tuple[str, ...] | None:
+        """The names of a table's inputs."""
+        return self.table.names if self.table else None
+
+    @property
     def scaling(self) -> Scaling:
-        return Scaling(self.centre, self.scale, self.cut)
+        return Scaling(self.centre, self.scale, self.cut, self.middle, self.reach)
 
     def shape(self, config: Config) -> tuple[int, int]:
         """The retina's rows and columns. A table's pixels are taken to make a square."""

@@ -4,6 +4,8 @@ Each step changes the contents of run.json and state.npz to the next format. It 
 choices that the old release made, so that no other code asks how old a run is.
 """
 
+import re
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -35,6 +37,26 @@ def same_pictures(origin: Origin, deck: Deck, accuracy_moved: float) -> bool:
     spare = _SPARE_SHARE_IN_PLACE if deck.source == origin.data else _SPARE_SHARE
     same_size = origin.card_count in (0, len(deck))
     return same_size and abs(accuracy_moved) <= spare + _SPARE_CARDS / len(deck)
+
+
+def upgrade_intake(intake: dict[str, Any]) -> None:
+    """Formats 1 and 2, and a board's note, held only the inputs' names, such as `colour = red`."""
+    if not (names := intake.pop("columns", None)):
+        return
+    times = Counter(name.rpartition(" = ")[0] for name in names)
+    words: dict[str, list[str]] = {}
+    for name in names:
+        column, _, word = name.rpartition(" = ")
+        if column and times[column] > 1:
+            words.setdefault(column, []).append(word)
+        else:
+            words[name] = []
+    columns = []
+    for name in words:
+        numbered = re.fullmatch(r"column ([1-9]\d*)", name)
+        where = {"place": int(numbered[1])} if numbered else {"heading": name}
+        columns.append({**where, "words": words[name]})
+    intake["table"] = {"columns": columns, "gaps": "skip"}
 
 
 def _from_format_1(saved: dict[str, Any], arrays: dict[str, Array]) -> None:
@@ -82,6 +104,11 @@ def _from_format_2(saved: dict[str, Any], arrays: dict[str, Array]) -> None:
     past.append({"kind": "trained", "own_rule": rule, "processes": processes})
     if origin.pop("measured"):
         past.append({"kind": "measured"})
+
+    intake, retina = saved["intake"], saved["settings"]["retina"]
+    upgrade_intake(intake)
+    if not intake["pictures"] and retina["signals"] == "scaled":
+        retina["signals"] = "clipped"
 
     # It did not count what the motors did.
     for name in {"shafts", "before_end.shafts"} & arrays.keys():

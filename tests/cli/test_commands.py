@@ -1,4 +1,5 @@
 import html
+import io
 import json
 import re
 import shlex
@@ -175,3 +176,23 @@ def test_a_table_with_equals_signs_in_it_is_read_again_as_it_was_at_first(cli, t
 def test_a_sweep_says_what_its_plus_or_minus_means(cli, saved):
     said = cli("sweep", SHAPES, "--run", saved, "--vary=retina.dead=0.5", "--seeds=2", "--jobs=1")
     assert "± one standard deviation" in said.out
+
+
+@pytest.mark.parametrize(
+    ("terminal", "flags", "typed", "status"),
+    [
+        (True, [], "hours\nLeft\n", 0),
+        (True, [], "", 2),
+        (True, ["--json"], "left\n", 2),
+        (False, [], "left\n", 2),
+    ],
+)
+def test_a_doubt_about_the_label_is_asked_only_at_a_terminal(
+    cli, monkeypatch, terminal, flags, typed, status
+):
+    Path("pupils.csv").write_text("hours,left,house\n" + "1.5,0,red\n4.5,1,red\n2.5,0,blue\n" * 3)
+    monkeypatch.setattr("mark1.cli.at_a_terminal", lambda: terminal)
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    said = cli("train", "pupils.csv", "--out", "run", *flags)
+    assert (said.status, Path("run").exists()) == (status, status == 0)
+    assert ("--label: left, house." if status else "Label: left.") in said.err

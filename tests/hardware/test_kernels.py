@@ -77,3 +77,10 @@ def test_the_series_near_one_gives_the_power_or_leaves_the_work_undone(most, pow
     done = compiled(kernels.lower_near_one)(lowered, powers)
     assert done == (most < 1.07)
     assert lowered == pytest.approx(ratios**-powers if done else ratios, rel=2e-15, abs=0)
+
+
+def test_the_quick_logarithm_is_near_the_true_one_and_never_falls():
+    values = np.geomspace(1e-3, 1e30, 3000)
+    quick = np.array([kernels.quick_log2(value) for value in values])
+    np.testing.assert_allclose(quick, np.log2(values), atol=0.01)
+    assert (np.diff(quick) > 0).all()

@@ -9,15 +9,20 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import mark1
-from mark1.hardware.scaling import column_by_column
+from mark1.hardware.inference import cell_signals
+from mark1.hardware.machine import Machine
+from mark1.hardware.scaling import column_by_column, sample
 from mark1.sklearn import Mark1Classifier
 
 TABLES = ["iris", "wine", "breast_cancer", "digits"]
 
 
 def shown(numbers, centred=True):
-    centre, scale, cut = column_by_column(numbers, centred=centred)
-    return np.clip((numbers - centre) * scale, -(cut or np.inf), cut or np.inf)
+    """What a photocell without flaws gives, on a machine that is scaled for these numbers."""
+    flawless = {"gain_spread": 0, "dark_level": 0, "saturation": 0}
+    config = mark1.configure(settings={"retina": flawless})
+    scaling = column_by_column(numbers, centred=centred)
+    return cell_signals(Machine(config, (1, numbers.shape[1]), 2, 0, scaling), numbers)
 
 
 def held_out_accuracy(model, table):
@@ -57,6 +62,24 @@ def test_wild_numbers_do_not_decide_the_scale(rows, wild, centred):
     clean = np.random.default_rng(1).uniform(4, 8, (rows, 1))
     mistyped = np.r_[np.full((wild, 1), 9e9), clean[wild:]]
     assert np.ptp(shown(mistyped, centred)[wild:]) > 0.5 * np.ptp(shown(clean, centred))
+
+
+def test_far_numbers_stay_apart_and_in_order():
+    amounts = np.random.default_rng(2).normal(50, 10, (3000, 1))
+    amounts[:150, 0] = np.tile([500, 5000, 50_000], 50)
+    low, middle, high = shown(amounts)[:3, 0]
+    assert middle - low > 0.5 and high - middle > 0.5
+
+
+@pytest.mark.parametrize("centred", [True, False])
+@pytest.mark.parametrize("size", [1e-6, 0.5, 1e6])
+def test_a_column_that_differs_in_a_single_row_of_many_is_seen(centred, size):
+    numbers = np.random.default_rng(3).normal(size=(25_000, 20)).astype(np.float32)
+    numbers[:, 0] = 0
+    numbers[24_998, 0] = size
+    assert size not in sample(numbers, 4000)[:, 0]
+    seen = shown(numbers, centred)[:, 0]
+    assert seen[24_998] - seen[0] > 0.99
 
 
 def test_one_mistyped_cell_does_not_spoil_iris():

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 import mark1
 from mark1.cards import Deck, render_deck
 from mark1.report.wording import caveat, summary
+from mark1.rig.memory import Kept
+from mark1.runs.boards import _note, kept_run
 from mark1.runs.start import same_cards
 from tests.decks import SHAPES
 
@@ -103,3 +106,28 @@ def test_a_run_of_format_1_that_was_saved_in_format_2_still_knows_its_pictures(t
 def test_the_first_console_may_have_taught_a_run_its_test_cards(tmp_path, repeatable, cards):
     run = with_origin(FORMAT_1, tmp_path / "old", rendered=True, repeatable=repeatable)
     assert run.history.new_cards == cards
+
+
+def test_a_released_run_reads_its_table_as_it_did_and_resumes_to_the_same_weights(tmp_path):
+    # The table has gaps, words, IDs, dates, headings such as `t = 0`, and a label NA.
+    folder = FORMAT_2.with_name("format-2-table")
+    table, expected = folder / "plots.csv", json.loads((folder / "expected.json").read_bytes())
+    run = mark1.load(mark1.load(folder).save(tmp_path / "again", report=False))
+    assert run.input_spec.table.columns[3].words == ("clay", "sand", "?")
+    for answer, (label, sums) in zip(run.classify(table), expected["answers"], strict=True):
+        assert (answer.label, answer.sums) == (label, sums and pytest.approx(sums, abs=0.001))
+    resumed = mark1.resume(run, table, epochs=6)
+    assert resumed.weights.tolist() == expected["resumed_to_6"]
+    afresh = mark1.Run.start(resumed.history.deck, run.config).input_spec
+    assert afresh.scale == pytest.approx(run.input_spec.scale)
+    assert mark1.read_deck(table, "region").labels == (*run.labels, "NA")
+
+
+def test_a_machine_that_the_release_stored_on_a_board_keeps_its_columns():
+    spec = {"labels": ["no", "yes"], "pictures": False, "features": 2}
+    note = ["gates", {}, spec | {"columns": ["hat = blue", "hat = red"]}, False]
+    stored = zlib.compress(json.dumps(note, separators=(",", ":")).encode(), 9, wbits=-15)
+    run = kept_run(Kept(b"", np.zeros(17), 0, stored))
+    (column,) = run.input_spec.table.columns
+    assert (column.heading, column.words) == ("hat", ("blue", "red"))
+    assert kept_run(Kept(b"", np.zeros(17), 0, _note(run))).input_spec == run.input_spec

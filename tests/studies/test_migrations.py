@@ -17,10 +17,19 @@ pytestmark = pytest.mark.usefixtures("no_page")
 
 FIRST, SECOND = (Path(__file__).parent / f"sweep-format-{number}" for number in (1, 2))
 TABLE = FIRST / "table.csv"
+PLOTS = Path(__file__).parents[1] / "runs" / "format-2-table" / "plots.csv"
+"""It has gaps, IDs, dates and a class called NA, all of which are now read in another way."""
 NOT_COUNTED = dict.fromkeys(("pulses", "travel", "motor_seconds", "guess_accuracy"))
 COMMANDS = {
     "drift.walk-95d93ea8": ("sweep", TABLE, "--vary=drift.walk=0,300", "--seeds=3"),
     "pots.levels-45235e81": ("sweep", SHAPES, "--vary=pots.levels=3,255", "--seeds=2"),
+    "pots.levels-a703b5a8": (
+        "sweep",
+        PLOTS,
+        "--label=region",
+        "--vary=pots.levels=7,255",
+        "--seeds=2",
+    ),
     "tolerance-42ad7e3c": ("tolerance", TABLE, "--only=drift.walk", "--epochs=3", "--seeds=2"),
 }
 

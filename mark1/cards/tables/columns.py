@@ -1,192 +1,212 @@
-"""All the cells of a table, read into columns of numbers and of words."""
+"""A table's cells, which pandas parses, as columns of numbers and of words."""
 
-import math
-import struct
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Callable
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Container, Iterable
+from contextlib import suppress
 from functools import cached_property
-from itertools import count
+from itertools import islice, zip_longest
+from pathlib import Path
+from statistics import multimode
+from typing import Any, TextIO
 
 import numpy as np
+import pandas as pd
 
 from mark1.array import Array
+from mark1.cards.limits import MAX_ROWS, check_size
 from mark1.cards.names import tidy
-from mark1.cards.tables.numerals import MISSING, decimal_mark, is_number, number
-from mark1.cards.tables.sheets import Sheet
+from mark1.cards.tables.files import TOP_ROWS, TableFile
+from mark1.cards.tables.headings import find_header
+from mark1.cards.tables.numerals import MISSING, decimal_mark, is_date, is_number, number
 from mark1.errors import InputError
 
-_TEXTS_TRIED = 1000
+_NOT_PLAIN = re.compile(r"^(0\d+|-0)$|[^-+.,\deE\n]", re.MULTILINE)
+"""Finds a cell that must be kept as it is written: 007, or any word."""
 
 
 class Column:
-    """A column of plain numbers has no `texts`. In any other, `codes` index them, one per row."""
+    """`values` are its numbers, NaN at any gap or word. `words` counts the rest of its cells."""
 
-    def __init__(self, table: "Table", index: int, texts: list[str]) -> None:
-        self.sheet, self.rows, self.index, self.texts = table.sheet, table.rows, index, texts
-        self.heading = self.sheet.header[index] if self.sheet.header else ""
+    def __init__(self, table: "Table", index: int, cells: Array) -> None:
+        self.table, self.index, self.plain = table, index, cells.dtype != object
+        self.heading = table.header[index] if table.header else ""
         self.name = self.heading or f"column {index + 1}"
-        self._read = table.cells[:, index]
-        self.codes = self._read.astype(np.intp) if texts else np.empty(0, np.intp)
-        missing = np.fromiter(map(MISSING.__contains__, texts), bool)
-        self.gaps: Array = missing[self.codes] if texts else np.isnan(self._read)
-        """Which rows have no value here."""
-        self.filled = len(self.gaps) - int(np.count_nonzero(self.gaps))
+        self._cells, self.missing, self.words = cells, MISSING, Counter[str]()
+        if self.plain:
+            self.values: Array = cells.astype(np.float64, copy=False)
+            self.gaps: Array = np.isnan(self.values)
+        else:
+            codes, texts = self.coded
+            self.missing = _missing_among(set(texts))
+            for text, times in zip(texts, np.bincount(codes).tolist(), strict=True):
+                if text not in self.missing and not is_number(text):
+                    self.words[text] += times
+            self.values = np.array([number(text, table.mark or ".") for text in texts], float)[
+                codes
+            ]
+            self.gaps = self.rows_with(self.missing)
+        self.filled = len(cells) - int(np.count_nonzero(self.gaps))
 
     @cached_property
-    def counts(self) -> Counter[str]:
-        """How often each text stands in the column. Of very many, the first tell enough."""
-        counts = Counter[str]()
-        for text, times in zip(self.texts[:_TEXTS_TRIED], np.bincount(self.codes), strict=False):
-            if text not in MISSING:
-                counts[text] += int(times)
-        return counts
-
-    @cached_property
-    def words(self) -> Counter[str]:
-        """Those `counts` that are not of numbers."""
-        return Counter({text: n for text, n in self.counts.items() if not is_number(text)})
+    def coded(self) -> tuple[Array, list[str]]:
+        """Each row's index into a list of the different cells, and that list."""
+        codes, cells = pd.factorize(self._cells, use_na_sentinel=False)
+        return codes, [f"{cell:.15g}" if self.plain else tidy(cell) for cell in cells.tolist()]
 
     @cached_property
     def different(self) -> int:
         """How many different values there are."""
-        return len(set(self.texts) - MISSING if self.texts else np.unique(self._read[~self.gaps]))
+        return len(set(self.coded[1]) - self.missing)
 
-    def as_text(self) -> tuple[list[str], Array]:
-        """The different cells, and each row's index into them."""
-        if self.texts:
-            return self.texts, self.codes
-        values, codes = np.unique(self._read, return_inverse=True)
-        return [f"{value:.15g}" for value in values.tolist()], codes
-
+    @cached_property
     def whole_numbers(self) -> Array | None:
         """The values that are there, if all are whole numbers."""
-        values = self._read
-        if self.texts:
-            values = np.array([number(text, ".") for text in self.texts], float)[self.codes]
-        values = values[~self.gaps]
+        values = self.values[~self.gaps]
         return values if (values == np.round(values)).all() else None
 
-    def numbers(self, mark: str | None) -> Array:
-        """The values of a column that was kept as text, with NaN where one is missing."""
-        unclear = "" if mark else ",." if self.sheet.file.delimiter == ";" else ","
-        values = []
-        for text in self.texts:
-            value = math.nan if text in MISSING else number(text, mark or ".")
-            if value is None or any(sign in text for sign in unclear):
-                raise self.fault(self.first(text), _why_no_number(text, mark))
-            values.append(value)
-        return np.array(values)[self.codes]
+    def check_numbers(self) -> None:
+        """Refuse a cell that is neither missing nor a number that can be read for sure."""
+        mark = self.table.mark
+        unclear = "" if mark else ",." if self.table.file.delimiter == ";" else ","
+        for text in () if self.plain else self.coded[1]:
+            if text in self.words:
+                fault = f"is {'a date, ' if is_date(text) else ''}not a number"
+                cure = "Correct it, or remove the row or the column"
+            elif text in self.missing:
+                continue
+            elif any(sign in text for sign in unclear):
+                fault = "may have decimals or thousands"
+                cure = "Save the table without thousands marks, or with one more decimal place"
+            elif number(text, mark or ".") is None:
+                fault, cure = f"does not have the decimal mark {mark!r} of other cells", "Use one"
+            else:
+                continue
+            raise self.fault(self.rows_with([text]), f"{text!r} {fault}. {cure}.")
 
-    def first(self, text: str) -> int:
-        """The first card that has this one of `texts`."""
-        return int((self.codes == self.texts.index(text)).argmax())
+    def rows_with(self, these: Container[str]) -> Array:
+        codes, texts = self.coded
+        return np.array([text in these for text in texts])[codes]
 
-    def fault(self, card: int, what: str) -> InputError:
-        column = self.heading or self.index + 1
-        return InputError(f"{self.sheet.path}, row {self.rows[card]}, column {column!r}: {what}")
+    def fault(self, rows: Array, what: str) -> InputError:
+        """For the first of these rows."""
+        row, column = self.table.rows[rows.argmax()], self.heading or self.index + 1
+        return InputError(f"{self.table.path}, row {row}, column {column!r}: {what}")
 
 
 class Table:
-    """The columns of a sheet. Those in `as_text` are kept as written, even if they are numbers."""
+    """`headings` and `words` are those that are known to be in it."""
 
-    def __init__(self, sheet: Sheet, as_text: set[int]) -> None:
-        self.sheet, self.path = sheet, sheet.path
+    def __init__(self, path: Path, headings: Iterable[str] = (), words: Iterable[str] = ()) -> None:
+        self.path, self.file = path, TableFile(path)
+        numbered = list(islice(self.file.rows(), TOP_ROWS))
+        if not numbered:
+            raise InputError(f"{path} is empty. Give it one row for each card.")
+        top = [list(map(str.strip, cells)) for _, cells in numbered]
+        self.header, above = list(map(tidy, self.file.attributes)), 0
+        if not self.header:
+            self.header, above = find_header(top, self.file.delimiter == " ", headings, words)
+        if not (top := top[above:]):
+            raise InputError(f"{path} has no rows under its header. Give it one for each card.")
+        self.width, first = len(self.header) or max(multimode(map(len, top))), numbered[above][0]
+        check_size(path, self.file.length - first, self.width, MAX_ROWS)
+        self.mark = decimal_mark(cell for cells in top for cell in cells)
+        tops = ("\n".join(set(cells) - MISSING) for cells in zip_longest(*top, fillvalue=""))
+        self._plain = {at for at, text in enumerate(tops) if text and not _NOT_PLAIN.search(text)}
         self._short: dict[int, int] = {}
-        self._mark = decimal_mark(cell for cells in sheet.sample for cell in cells)
-        self._float = _reader(self._mark, sheet.file.delimiter)
-        as_text = as_text | set(filter(self._is_text, range(sheet.width)))
-        self._read(as_text)
-        if odd := np.flatnonzero(np.isinf(self.cells).any(axis=0)).tolist():
-            self._read({*as_text, *odd})  # words stood further down
+        even = not self.file.attributes and set(map(len, top)) == {self.width}
+        cells = (even and self._read_as_it_is(first)) or self._read_row_by_row(above)
+        texts = (text for column in cells if column.dtype == object for text in column)
+        self.mark = self.mark or decimal_mark(texts)
+        self.all = [Column(self, at, column) for at, column in enumerate(cells)]
         self.columns = [column for column in self.all if column.heading or column.filled]
         """All but the empty margins."""
 
-    def numbers(self, columns: list[Column]) -> Array:
-        """A row of numbers for each row of the table."""
-        numbers = self.cells.take([column.index for column in columns], axis=1)
-        written = {at: column for at, column in enumerate(columns) if column.texts}
-        mark = decimal_mark(text for column in written.values() for text in column.texts)
-        if written and (numbers % 1 > 0).any():
-            mark = self._mark or "."  # as the plain columns were read
-        for at, column in written.items():
-            numbers[:, at] = column.numbers(mark)
-        return numbers
+    def find(self, name: str, by_number: bool = True) -> Column | None:
+        """The column with this heading, or with this number from 1."""
+        found = [column for column in self.columns if column.heading == tidy(name)]
+        if len(found) > 1:
+            raise InputError(f"{self.path} has several columns called {name!r}. Rename them.")
+        found = found or [c for c in self.columns if c.heading.casefold() == tidy(name).casefold()]
+        if len(found) == 1:
+            return found[0]
+        numbered = by_number and name.isdecimal() and 1 <= int(name) <= self.width
+        return self.all[int(name) - 1] if numbered else None
 
-    def check_rows_reach(self, columns: list[Column]) -> None:
+    def check_rows_reach(self, columns: Iterable[Column]) -> None:
         """Refuse a row that has lost a cell, since the others may have slipped."""
         last = max(column.index for column in columns)
         for length, row in self._short.items():
-            # A workbook keeps no empty cells at the end of a row.
-            if length <= last and self.sheet.file.delimiter:
+            if length <= last and not self.file.sheet:  # a workbook's cells cannot slip
                 raise InputError(
                     f"{self.path}, row {row}, ends before column "
                     f"{self.all[length].heading or length + 1!r}. Fill it in or remove the row."
                 )
 
-    def _read(self, as_text: set[int]) -> None:
-        """A text gives way to its place in a list of its column's texts, so each row is numbers."""
-        codes = {index: defaultdict[str, str](map(str, count()).__next__) for index in as_text}
-        numbers, rows, width = bytearray(), array("q"), self.sheet.width
-        packed = struct.Struct(f"{width}d").pack
-        for row, cells in self.sheet.rows():
-            if len(cells) != width:
-                cells = self._fitted(row, cells)
-            for index, places in codes.items():
-                cells[index] = places[cells[index]]
-            try:
-                numbers += packed(*map(self._float, cells))
-            except ValueError:
-                numbers += packed(*map(self._float_or_flag, cells))
-            rows.append(row)
-        self.cells, self.rows = np.frombuffer(numbers).reshape(-1, width), np.array(rows)
-        self.all = [Column(self, at, list(map(tidy, codes.get(at, ())))) for at in range(width)]
+    def _read_as_it_is(self, first: int) -> list[Array] | None:
+        """The quick way. None if a row may be empty, short, long or hidden by a quotation mark."""
+        parting = r"\s+" if self.file.delimiter == " " else self.file.delimiter
+        with suppress(pd.errors.ParserError), self.file.text() as text:
+            cells = self._parse(text, sep=parting, skiprows=first - 1)
+            self.rows = np.arange(first, self.file.length + 1)
+            last = cells[-1]
+            if len(last) == len(self.rows) and not (pd.isna(last) | (last == "")).any():
+                return cells
+        return None
 
-    def _is_text(self, index: int) -> bool:
-        """Whether the top of a column shows that it must be kept as written, as 007 must."""
-        top = {cells[index] if index < len(cells) else "" for cells in self.sheet.sample}
-        padded = any(cell[:1] == "0" and cell[1:].isdecimal() for cell in top)
-        return padded or top == {""} or math.inf in map(self._float_or_flag, top)
-
-    def _float_or_flag(self, cell: str) -> float:
-        """NaN for a missing cell, and infinity for any other that is not a plain number."""
-        if cell.strip() in MISSING:
-            return math.nan
-        try:
-            return self._float(cell)
-        except ValueError:
-            return math.inf
-
-    def _fitted(self, row: int, cells: list[str]) -> list[str]:
-        width = self.sheet.width
-        if len(cells) < width:
-            self._short.setdefault(len(cells), row)
-            return cells + [""] * (width - len(cells))
-        for index in range(width, len(cells)):
-            if cells[index].strip():
+    def _read_row_by_row(self, above: int) -> list[Array]:
+        """Write the rows again, all of one length, for pandas to read."""
+        text, rows = io.StringIO(), []
+        writer = csv.writer(text)
+        for row, cells in islice(self.file.rows(), above, None):
+            if len(cells) < self.width:
+                self._short.setdefault(len(cells), row)
+            if extra := [at for at in range(self.width, len(cells)) if cells[at].strip()]:
                 raise InputError(
-                    f"{self.path}, row {row}, has {cells[index]!r} in column {index + 1}, outside "
-                    "the table. Remove it, or put quotation marks round a cell with a comma in it."
+                    f"{self.path}, row {row}, has {cells[extra[0]]!r} in column {extra[0] + 1}, "
+                    "outside the table. Remove it, or put quotation marks round a cell with a "
+                    "comma in it."
                 )
-        return cells[:width]
+            writer.writerow(cells[: self.width] + [""] * (self.width - len(cells)))
+            rows.append(row)
+        self.rows = np.array(rows)
+        return self._parse(text)
+
+    def _parse(self, text: TextIO, **layout: Any) -> list[Array]:
+        text.seek(0)
+        # pandas warns of a column with words further down. That is read again, as text.
+        with warnings.catch_warnings(action="ignore"):
+            frame = pd.read_csv(
+                text,
+                names=range(self.width),
+                dtype={at: object for at in range(self.width) if at not in self._plain},
+                na_values={at: MISSING for at in range(self.width) if at in self._plain},
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=layout.get("sep") != "\t",
+                # Semicolons go with decimal commas, so 1.500 may be fifteen hundred there.
+                decimal=self.mark or ("\b" if self.file.delimiter == ";" else "."),
+                float_precision="round_trip",  # or before pandas 3.1 the last digit may differ
+                **layout,
+            )
+        cells = [column.to_numpy() for _, column in frame.items()]
+        plain = {
+            at for at, c in enumerate(cells) if c.dtype.kind in "fiu" and not np.isinf(c).any()
+        }
+        if plain == self._plain.intersection(range(self.width)):
+            return cells
+        self._plain = plain
+        return self._parse(text, **layout)
 
 
-def _reader(mark: str | None, delimiter: str | None) -> Callable[[str], float]:
-    """What reads a plain number, given the decimal mark at the top of the table."""
-    # Semicolons go with decimal commas, so 1.500 may be fifteen hundred there.
-    if mark is None and delimiter == ";":
-        return lambda cell: float(int(cell))
-    if mark == ",":
-        return lambda cell: float(cell.replace(".", "?").replace(",", "."))
-    return float
-
-
-def _why_no_number(cell: str, mark: str | None) -> str:
-    if not is_number(cell):
-        return f"{cell!r} is not a number. Correct it, or remove the row or the column."
-    if mark:
-        return f"{cell!r} does not have the decimal mark {mark!r} of other cells. Use one."
-    return (
-        f"{cell!r} may have decimals or thousands. "
-        "Save the table without thousands marks, or with one more decimal place."
-    )
+def _missing_among(texts: set[str]) -> frozenset[str]:
+    """What stands for a missing cell in a column of these texts."""
+    there = texts - MISSING
+    words = {text for text in there if not is_number(text)}
+    if len(words) == 1 < len(there) and not any(map(str.isalnum, min(words))):
+        return MISSING | words  # a dot or a dash among numbers
+    codes = all(map(str.isupper, there)) and any(len(word) == 2 for word in words - {"NO"})
+    return MISSING - {"NA"} if codes else MISSING  # beside EU, it is North America

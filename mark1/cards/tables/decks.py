@@ -7,23 +7,23 @@ from pathlib import Path
 import numpy as np
 
 from mark1.array import Array
-from mark1.cards.deck import Deck, DeckForm
+from mark1.cards.deck import Deck, DeckForm, schema_of
+from mark1.cards.limits import MAX_ROWS, check_size
+from mark1.cards.names import spelling
 from mark1.cards.pictures.folders import find_pictures, read_pictures
+from mark1.cards.schema import NO_WORD, InputColumn, Schema
 from mark1.cards.tables.columns import Column, Table
-from mark1.cards.tables.inputs import (
-    Inputs,
-    gaps_in,
-    names_of,
-    new_words,
-    read_inputs,
-    sources,
-    words_of,
+from mark1.cards.tables.labels import labelled, read_classes
+from mark1.cards.tables.matching import Inputs, match_inputs, match_label
+from mark1.cards.tables.numerals import MISSING, number
+from mark1.cards.tables.roles import (
+    FEW,
+    as_typed,
+    ask_for_label,
+    holds_words,
+    likely_label,
+    why_left_out,
 )
-from mark1.cards.tables.labels import read_classes
-from mark1.cards.tables.matching import match_inputs, match_label
-from mark1.cards.tables.numerals import MISSING
-from mark1.cards.tables.roles import likely_label, name_one, why_left_out
-from mark1.cards.tables.sheets import Sheet
 from mark1.errors import InputError
 from mark1.text import counted, some
 
@@ -31,78 +31,155 @@ from mark1.text import counted, some
 def read_table(path: Path, name: str | None, like: DeckForm | None) -> tuple[Deck, list[str]]:
     """The deck in a table whose labels are in the column `name`, and lines on how it was read."""
     table, label = _open(path, name, like)
+    known = like.labels if like else ()
     if name and not label:
-        raise InputError(f"{path} has no column {name!r}. {name_one(table.columns)}")
+        raise ask_for_label(f"has no column {name!r}", table.columns)
     if len(table.columns) < 2:
         raise InputError(
             f"{path} has only one column. Part its inputs and labels with commas, semicolons, "
             "tabs or spaces."
         )
-    if like and not like.pictures:
-        label = label or match_label(table, like)
-        inputs, names = match_inputs(table, like, label), like.columns
+    schema = schema_of(like) if like and not like.pictures else Schema(gaps="middle")
+    if schema.columns:
+        label = label or match_label(table, schema, known)
+        inputs = match_inputs(table, schema, known, label)
         left_out = _unused(table, {label, *inputs})
         if label in inputs:
             raise InputError(f"{path}: {label.name} is an input of the machine, not its labels.")
     elif listed := _read_listed_pictures(table, label):
         return listed
     else:
-        label = label or likely_label(table, table.columns)
+        label = label or likely_label(table.columns)
         others = [column for column in table.columns if column is not label]
-        left_out = {column: why for column in others if (why := why_left_out(column, table))}
-        inputs = {column: words_of(column) for column in others if column not in left_out}
-        if not inputs:
+        left_out = {column: why for column in others if (why := why_left_out(column, schema.wary))}
+        if len(left_out) == len(others):
             raise InputError(f"{path} has no inputs besides its labels. {_listed(left_out)[0]}")
-        names = names_of(inputs) if table.sheet.header or left_out or any(inputs.values()) else None
-        twice, times = Counter(column.name for column in inputs).most_common(1)[0]
-        if times > 1:
-            raise InputError(f"{path} has several columns called {twice!r}. Rename them.")
-    table.check_rows_reach([label])
-    numbers = read_inputs(table, inputs)
-    kept, dropped = _whole_rows(table, {label: [], **inputs})
-    labels, classes = read_classes(label, kept, like.labels if like else ())
-    cards = numbers[kept] if dropped else numbers
-    deck = Deck(labels, classes, cards, rows=table.rows[kept], columns=names, source=str(path))
-    return deck, [*_label_lines(label), *_input_lines(inputs), *_listed(left_out), *dropped]
+        inputs = _describe(table, [c for c in others if c not in left_out], bool(left_out))
+        found = {"columns": tuple(inputs.values()), "label": as_typed(label)}
+        schema = schema.model_copy(update=found)
+    table.check_rows_reach([label, *inputs])
+    cards, whole, remarks = _read_inputs(table, inputs, schema)
+    kept, dropped = _kept(label, labelled(label, known) & whole)
+    cards, rows = cards[kept] if dropped else cards, table.rows[kept]
+    deck = Deck(*read_classes(label, kept, known), cards, rows=rows, columns=schema.names)
+    deck.table = schema
+    return deck, _report(label, remarks, left_out) + dropped
 
 
 def read_table_rows(path: Path, name: str | None, like: DeckForm) -> tuple[Array, list[str]]:
-    """The inputs in a table that need not have labels, with NaN where a cell is missing."""
+    """The inputs in a table that need not have labels. A row that gets no answer is NaN."""
     table, label = _open(path, name, like)
-    inputs = match_inputs(table, like, label)
-    return read_inputs(table, inputs), _input_lines(inputs) + _listed(_unused(table, inputs))
+    schema = schema_of(like)
+    inputs = match_inputs(table, schema, like.labels, label)
+    table.check_rows_reach(inputs)
+    cards, whole, remarks = _read_inputs(table, inputs, schema)
+    bare = np.all([column.gaps & (NO_WORD not in how.words) for column, how in inputs.items()], 0)
+    cards[bare | ~whole] = np.nan
+    return cards, remarks + _listed(_unused(table, inputs))
 
 
 def _open(path: Path, name: str | None, like: DeckForm | None) -> tuple[Table, Column | None]:
     """The table, and its column `name`."""
-    known = sources((like and like.columns) or ())
-    words = [word for each in (*known.values(), like.labels if like else ()) for word in each]
-    sheet = Sheet(path, [*known, name] if name else known, words)
-    at = sheet.find(name) if name else None
-    table = Table(sheet, set() if at is None else {at})
-    return table, None if at is None else table.all[at]
+    headings, words = [name] if name else [], list(like.labels if like else ())
+    for column in schema_of(like).columns if like else ():
+        headings += [column.heading, *column.inputs]
+        words += column.words
+    table = Table(path, filter(None, headings), words)
+    return table, table.find(name) if name else None
 
 
-def _whole_rows(table: Table, needed: Inputs) -> tuple[Array, list[str]]:
-    """Which rows have no cell missing, and a line on the others."""
-    gaps = {c.name: gaps_in(c, words) for c, words in needed.items() if c.filled < len(table.rows)}
-    lost = np.any([np.zeros(len(table.rows), bool), *gaps.values()], axis=0)
-    if not (count := int(lost.sum())):
-        return ~lost, []
-    where = f"in {some([name for name in gaps if gaps[name].any()], 6)}"
-    rows = f"row{'s' * (count > 1)} {some(table.rows[lost].tolist(), 8)}"
-    if 2 * count > len(lost):
-        raise InputError(
-            f"{table.path} has cells missing in {count:,} of its {counted(len(lost), 'row')}, "
-            f"{where} ({rows}). Fill them in, or remove the emptiest columns."
+def _describe(table: Table, columns: list[Column], some_left_out: bool) -> Inputs:
+    """How these columns are to be read, now and in later tables."""
+    twice, times = Counter(column.name for column in columns).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"{table.path} has several columns called {twice!r}. Rename them.")
+    in_order = not (table.header or some_left_out or any(map(holds_words, columns)))
+    return {
+        column: InputColumn(
+            heading=column.heading,
+            place=None if column.heading or in_order else column.index + 1,
+            words=_words(column) if holds_words(column) else (),
+            middle=0 if holds_words(column) else _median(column.values),
         )
-    return ~lost, [f"Left out: {counted(count, 'row')} with a cell missing {where} ({rows})."]
+        for column in columns
+    }
+
+
+def _median(values: Array) -> float:
+    """Of two in the middle the lower, so that a column of 0 and 1 stays one."""
+    known = values[~np.isnan(values)]
+    half = (len(known) - 1) // 2
+    return float(np.partition(known, half)[half]) if len(known) else 0
+
+
+def _words(column: Column) -> tuple[str, ...]:
+    """Each in its commonest spelling. Where many cells are missing, that is one more word."""
+    codes, texts = column.coded
+    rarest_first = (texts[code] for code in np.bincount(codes).argsort(kind="stable"))
+    words = {_key(text): text for text in rarest_first if text not in MISSING}
+    found = tuple(words[key] for key in sorted(words))
+    return (*found, NO_WORD) if column.rows_with(MISSING).mean() > FEW else found
+
+
+def _key(text: str) -> str:
+    """The same for two spellings of a word, or of a number among words."""
+    value = number(text, ".")
+    return spelling(text.replace(" = ", "=")) if value is None else str(value)
+
+
+def _read_inputs(table: Table, inputs: Inputs, schema: Schema) -> tuple[Array, Array, list[str]]:
+    """A row of inputs for each row of the table, which rows can be used, and lines on them."""
+    count = sum(len(how.inputs) for how in inputs.values())
+    check_size(table.path, len(table.rows), count, MAX_ROWS)
+    photocells, shown, remarks, gaps = [], [], [], {}
+    for column, how in inputs.items():
+        if how.words:
+            lit, lost, new = _on_off(column, how.words)
+            photocells += list(lit.T)
+            shown.append(f"{column.name} (on/off for {some(how.words, 4)})")
+            if new:
+                remarks.append(f"New words in {column.name}, which turn no input on: {new}.")
+        else:
+            column.check_numbers()
+            lost = column.gaps
+            photocells.append(np.where(lost, how.middle, column.values))
+            shown.append(column.name)
+        if lost.any():
+            gaps[column.name] = lost
+    whole = np.ones(len(table.rows), bool)
+    if gaps and schema.gaps == "skip":
+        whole = ~np.any([*gaps.values()], axis=0)
+    elif gaps:
+        cells = f"{counted(int(np.sum([*gaps.values()])), 'cell')} in {some([*gaps], 6)}"
+        remarks.append(f"Missing: {cells}. Each counts as its column's middle.")
+    cards = np.ascontiguousarray(np.array(photocells, np.float64).T)
+    return cards, whole, [f"Inputs ({count:,}): {some(shown, 8)}.", *remarks]
+
+
+def _on_off(column: Column, words: tuple[str, ...]) -> tuple[Array, Array, str]:
+    """Which word each row has, which rows have no cell, and the cells that are none of `words`."""
+    codes, texts = column.coded
+    keys = [NO_WORD if text in MISSING else _key(text) for text in texts]
+    lit = np.equal.outer(keys, list(map(_key, words)))
+    lost = np.equal(keys, NO_WORD) & (NO_WORD not in words)
+    new = [texts[code] for code in np.flatnonzero(~lit.any(axis=1) & ~lost)]
+    return lit[codes], lost[codes], some(new, 6)
+
+
+def _kept(label: Column, kept: Array) -> tuple[Array, list[str]]:
+    """The rows that make cards, and a line on the others."""
+    lost = label.table.rows[~kept].tolist()
+    why = "no label" if len(lost) == np.count_nonzero(label.gaps) else "a cell missing"
+    if not kept.any():
+        raise InputError(f"{label.table.path} has only rows with {why}. Fill them in.")
+    rows = f"{'row' if len(lost) == 1 else 'rows'} {some(lost, 8)}"
+    return kept, [f"Left out: {counted(len(lost), 'row')} with {why} ({rows})."] if lost else []
 
 
 def _read_listed_pictures(table: Table, label: Column | None) -> tuple[Deck, list[str]] | None:
     """The deck of a table of file names and labels, if it is one."""
     for files in table.columns:
-        names = [text for text in files.texts if text not in MISSING]
+        names = list(files.words)
         if files is not label and (found := find_pictures(names, table.path.parent)) is not None:
             break
     else:
@@ -110,36 +187,27 @@ def _read_listed_pictures(table: Table, label: Column | None) -> tuple[Deck, lis
     others = [column for column in table.columns if column is not files]
     if not found and len(others) > 1:
         return None  # measurements of pictures that are kept elsewhere
-    label = label or (others[0] if len(others) == 1 else likely_label(table, others))
-    kept, dropped = _whole_rows(table, {label: []})
-    paths = []
-    for card in np.flatnonzero(kept).tolist():
-        name = files.texts[files.codes[card]]
+    label = label or (others[0] if len(others) == 1 else likely_label(others))
+    kept, dropped = _kept(label, labelled(label))
+    (codes, texts), paths = files.coded, []
+    for name in (texts[code] for code in codes[kept]):
         if len(found.get(name, ())) != 1:
             fault = "could be any of " + some(found[name], 4) if name in found else "is not found"
-            raise files.fault(card, f"{name!r} {fault}. Give its path from the table's folder.")
+            cure = "Give its path from the table's folder."
+            raise files.fault(files.rows_with([name]), f"{name!r} {fault}. {cure}")
         paths += found[name]
     deck = Deck(*read_classes(label, kept), read_pictures(paths), names=paths)
-    unused = _listed(_unused(table, [files, label]))
-    return deck, [*_label_lines(label), f"Pictures: named in {files.name}.", *unused, *dropped]
+    remarks = [f"Pictures: named in {files.name}."]
+    return deck, _report(label, remarks, _unused(table, [files, label])) + dropped
 
 
 def _unused(table: Table, used: Container[Column]) -> dict[Column, str]:
     return {column: "not an input of this run" for column in table.columns if column not in used}
 
 
-def _label_lines(label: Column) -> list[str]:
-    sheet = label.sheet.file.title
-    return [*([f"Sheet: {sheet}."] if sheet else []), f"Label: {label.name}."]
-
-
-def _input_lines(inputs: Inputs) -> list[str]:
-    shown, notes = [], []
-    for column, words in inputs.items():
-        shown.append(f"{column.name} (on/off for {some(words, 4)})" if words else column.name)
-        if words and (new := new_words(column, words)):
-            notes.append(f"New words in {column.name}, which turn no input on: {some(new, 6)}.")
-    return [f"Inputs ({len(names_of(inputs)):,}): {some(shown, 8)}.", *notes]
+def _report(label: Column, remarks: list[str], left_out: dict[Column, str]) -> list[str]:
+    lines = [f"Label: {label.name}.", *remarks, *_listed(left_out)]
+    return [f"Sheet: {label.table.file.sheet}.", *lines] if label.table.file.sheet else lines
 
 
 def _listed(left_out: dict[Column, str]) -> list[str]:

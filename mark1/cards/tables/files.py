@@ -2,59 +2,70 @@
 
 import csv
 import gzip
+import io
 import json
 import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
-from statistics import multimode
-from typing import Any
+from typing import Any, TextIO
 
 from mark1.cards.limits import MAX_LINE, MAX_ROWS, MAX_WORKBOOK_BYTES, check_bytes, check_size
+from mark1.cards.names import tidy
 from mark1.cards.tables.numerals import is_number
 from mark1.errors import InputError
 
-Row = tuple[int, list[str]]
-"""A row's number, as a spreadsheet shows it, and its cells."""
-
-SAMPLE_ROWS = 100
+TOP_ROWS = 100
+"""So many show how a table is laid out."""
 
 _SAMPLE_CHARACTERS = 8000
 _BLOCK = 1_000_000
 _ATTRIBUTE = re.compile(r"""(?im)^\s*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))""")
+_DATA = re.compile(r"(?i)\s*@data")
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError)
 
 
-class TextFile:
-    """A table in text, which is read again for each pass over its rows."""
-
-    title = None
+class TableFile:
+    """A table's `text`, which is read again for each pass. A workbook is written as CSV for it."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.headings = path, list[str]()
-        with path.open("rb") as file:
-            self._open: Any = gzip.open if file.read(2) == b"\x1f\x8b" else open
-        with self._open(path, "rb") as file:
-            # This tells UTF-8 from UTF-16. Code pages are not guessed: año might become ańo.
-            self._encoding = json.detect_encoding(file.read(4))
-        self.length = self._count_lines()
-        declared = "".join(takewhile(lambda line: line.strip()[:1] in "%@", self._lines()))
-        self.headings = ["".join(name) for name in _ATTRIBUTE.findall(declared)]
-        top = list(islice(filter(str.strip, self._lines()), SAMPLE_ROWS))
-        if self.headings and any(line[0] == "{" for line in top):
+        self.path, self.sheet, self._declared = path, "", list[str]()
+        try:
+            if path.suffix.lower() in (".xlsx", ".xlsm"):
+                self.sheet, written = _fullest_sheet(path)
+                self.text: Callable[[], TextIO] = partial(io.StringIO, written)
+            else:
+                self.text = _opener(path)
+            self.length = self._count_lines()
+        except InputError:
+            raise
+        except UnicodeError as error:
+            raise InputError(
+                f"{path} is not plain text in UTF-8 or UTF-16, so its letters cannot be read for "
+                "sure. Save it as CSV UTF-8."
+            ) from error
+        except (*_DAMAGE, LookupError, ValueError, TypeError, SyntaxError) as error:
+            raise InputError(f"{path} is damaged ({error}). Fetch it or save it again.") from error
+        start = next((line for line in self._lines() if line.strip()[:1] not in "%"), "")
+        if start.lstrip().lower().startswith(("@relation", "@attribute")):
+            self._declared = [*takewhile(lambda line: not _DATA.match(line), self._lines())]
+        self.attributes = ["".join(name) for name in _ATTRIBUTE.findall("".join(self._declared))]
+        top = list(islice(filter(str.strip, self._lines()), TOP_ROWS))
+        if self._declared and any(line[0] == "{" for line in top):
             raise InputError(f"{path} is a sparse ARFF file. Save it as CSV.")
-        self._quote = max("'\"", key="".join(top).count) if self.headings else '"'
+        self._quote = max("'\"", key="".join(top).count) if self._declared else '"'
         # Titles stand at the top and would mislead, so the sample is taken from below them.
         count = min(max(_SAMPLE_CHARACTERS // max(map(len, top), default=1), 2), 30)
-        self.delimiter = self._delimiter(top[-count:])
+        self.delimiter = "," if self.sheet else self._delimiter(top[-count:])
         self._aligned = _width_if_aligned(top[-count:]) if self.delimiter == "\t" else None
 
-    def rows(self) -> Iterator[Row]:
-        """The rows that are not empty."""
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row that is not empty: its number, as a spreadsheet shows it, and its cells."""
         reader, line = self._split(self._lines(), self.delimiter), 0
         try:
             for row, cells in enumerate(reader, 1):
@@ -73,11 +84,10 @@ class TextFile:
 
     def _lines(self) -> Iterator[str]:
         """Every line. An ARFF file's declarations and comments are given as empty."""
-        with self._open(self.path, "rt", encoding=self._encoding) as file:
-            if self.headings:
-                yield from ("" if line.lstrip()[:1] in "%@" else line for line in file)
-            else:
-                yield from file
+        with self.text() as file:
+            for at, line in enumerate(file):
+                aside = self._declared and (at < len(self._declared) or line.lstrip()[:1] in "%@")
+                yield "" if aside else line
 
     def _split(self, lines: Iterable[str], delimiter: str) -> Any:
         """A `csv.reader`. A space stands for any run of spaces and tabs."""
@@ -87,15 +97,16 @@ class TextFile:
             lines,
             delimiter=delimiter,
             quotechar=self._quote,
-            escapechar="\\" if self.headings else None,
+            escapechar="\\" if self._declared else None,
             skipinitialspace=delimiter != "\t",
         )
 
     def _count_lines(self) -> int:
         """Go once through the file, a block at a time, to see that it is text within the limits."""
         lines = size = unbroken = 0
-        with self._open(self.path, "rt", encoding=self._encoding) as file:
-            while lines <= MAX_ROWS + SAMPLE_ROWS and (block := file.read(_BLOCK)):
+        ended = True
+        with self.text() as file:
+            while lines <= MAX_ROWS + TOP_ROWS and (block := file.read(_BLOCK)):
                 if "\0" in block:
                     raise UnicodeError("it holds a zero byte")
                 lines, size = lines + block.count("\n"), size + len(block)
@@ -106,7 +117,8 @@ class TextFile:
                         f"{self.path}, row {lines + 1}, is longer than the limit of {MAX_LINE:,} "
                         "characters. Give each card a line of its own."
                     )
-        return lines
+                ended = block.endswith("\n")
+        return lines if ended else lines + 1
 
     def _delimiter(self, lines: list[str]) -> str:
         """Of the marks that part most lines, the one that leaves the most numbers."""
@@ -132,46 +144,12 @@ class TextFile:
         return any(len(row) > 1 and 2 * sum(map(is_number, row)) >= len(row) for row in below)
 
 
-class Workbook:
-    """The fullest sheet of an .xlsx file."""
-
-    headings = None
-    delimiter = None
-
-    def __init__(self, path: Path) -> None:
-        from openpyxl import load_workbook
-
-        with zipfile.ZipFile(path) as archive:
-            check_bytes(path, sum(m.file_size for m in archive.infolist()), MAX_WORKBOOK_BYTES)
-        # openpyxl warns of styles and charts that it does not keep.
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
-            shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            sheets = {sheet.title: list(_sheet_rows(path, sheet)) for sheet in shown}
-        self.title = max(sheets, key=lambda title: sum(len(cells) for _, cells in sheets[title]))
-        self._rows, self.length = sheets[self.title], len(sheets[self.title])
-
-    def rows(self) -> Iterator[Row]:
-        return ((row, cells.copy()) for row, cells in self._rows)
-
-
-def open_table(path: Path) -> TextFile | Workbook:
-    try:
-        return Workbook(path) if path.suffix.lower() in (".xlsx", ".xlsm") else TextFile(path)
-    except InputError:
-        raise
-    except UnicodeError as error:
-        raise InputError(
-            f"{path} is not plain text in UTF-8 or UTF-16, so its letters cannot be read for "
-            "sure. Save it as CSV UTF-8."
-        ) from error
-    except (*_DAMAGE, LookupError, ValueError, TypeError, SyntaxError) as error:
-        raise InputError(f"{path} is damaged ({error}). Fetch it or save it again.") from error
-
-
-def usual(counts: Iterable[int]) -> int:
-    """The commonest count, or the largest of several."""
-    return max(multimode(counts))
+def _opener(path: Path) -> Callable[[], TextIO]:
+    with path.open("rb") as file:
+        opener: Any = gzip.open if file.read(2) == b"\x1f\x8b" else open
+    with opener(path, "rb") as file:
+        # This tells UTF-8 from UTF-16. Code pages are not guessed: año might become ańo.
+        return partial(opener, path, "rt", encoding=json.detect_encoding(file.read(4)))
 
 
 def _width_if_aligned(lines: list[str]) -> int | None:
@@ -181,10 +159,30 @@ def _width_if_aligned(lines: list[str]) -> int | None:
     return filled.pop() if len(filled) == 1 and (len(lengths) > 1 or lengths == filled) else None
 
 
-def _sheet_rows(path: Path, sheet: Any) -> Iterator[Row]:
+def _fullest_sheet(path: Path) -> tuple[str, str]:
+    """Its name, and its cells as CSV."""
+    from openpyxl import load_workbook
+
+    with zipfile.ZipFile(path) as archive:
+        check_bytes(path, sum(m.file_size for m in archive.infolist()), MAX_WORKBOOK_BYTES)
+    # openpyxl warns of styles and charts that it does not keep.
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        sheets = {sheet.title: list(_sheet_rows(path, sheet)) for sheet in shown}
+    name, text = max(sheets, key=lambda name: sum(map(len, sheets[name]))), io.StringIO()
+    csv.writer(text).writerows(sheets[name])
+    return name, text.getvalue()
+
+
+def _sheet_rows(path: Path, sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some programs write wrong ones, and rows would be lost
-    for row, values in enumerate(sheet.values, 1):
-        check_size(path, row, len(values), MAX_ROWS)
-        cells = ["" if value is None else str(value) for value in values]
-        if any(map(str.strip, cells)):
-            yield row, cells
+    # An empty cell with a format may lie thousands of columns away, so the top sets the width.
+    top = islice((row for row in sheet.values if row.count(None) < len(row)), TOP_ROWS)
+    last = max((at for row in top for at, value in enumerate(row) if value is not None), default=0)
+    for row, values in enumerate(sheet.iter_rows(max_col=last + 2, values_only=True), 1):
+        check_size(path, row, last, MAX_ROWS)
+        cells = ["" if value is None else tidy(str(value)) for value in values]
+        while cells and not cells[-1]:
+            cells.pop()
+        yield cells

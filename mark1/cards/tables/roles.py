@@ -2,13 +2,14 @@
 
 import math
 import re
+from itertools import islice
 
 import numpy as np
 
-from mark1.cards.tables.columns import Column, Table
-from mark1.cards.tables.sheets import LABEL_NAMES
-from mark1.errors import InputError
-from mark1.text import some
+from mark1.cards.tables.columns import Column
+from mark1.cards.tables.headings import LABEL_NAMES
+from mark1.cards.tables.numerals import is_date
+from mark1.errors import UnknownLabel
 
 FEW = 0.05
 """A share of the rows that is small enough to be slips."""
@@ -23,30 +24,32 @@ _LEAST_ID = 100_000
 """Under no heading, a first column of such long numbers that hardly repeat is IDs."""
 _BARE = 0.75
 
-_OUTCOMES = ("outcome", "output", "result", "diagnosis", "status", "survived")
+_OUTCOMES = ("outcome", "output", "result", "diagnosis", "survived")
+_ID = re.compile(r"(?i:(^|[\W_])id\.?$)|[a-z]I[Dd]$")
 _SERIAL = re.compile(
-    r"(?i:(^|[\W_])(id|no|nr|num|number|index|idx|row|rowid|rownames)\.?$|^#$|^unnamed: 0)"
-    r"|[a-z]I[Dd]$"
+    r"(?i)(^|[\W_])(no|nr|num|number|index|idx|row|rowid|rownames)\.?$|^#$|^unnamed: 0"
 )
-_NOTES = re.compile("(note|comment|remark)s?", re.IGNORECASE)
+_NOTES = re.compile("(?i)^(note|comment|remark)s?$")
 _WITH_UNIT = re.compile(r"[-+]?([$€£¥] ?[-+]?[\d.,]+|[\d.,]+ ?[^\d\s.,]{1,4})")
 
 
 def holds_words(column: Column) -> bool:
     """Whether a column is of words, and not of numbers with a few slips."""
-    words, cells = column.words.total(), column.counts.total()
+    words, cells = column.words.total(), column.filled
     if words <= FEW * cells:
         return False
     codes = column.different <= _MOST_CODES and min(column.words.values()) > 2
     return codes or 2 * words > cells or len(column.words) > _MOST_CODES
 
 
-def why_left_out(column: Column, table: Table) -> str | None:
+def why_left_out(column: Column, wary: bool = True) -> str | None:
     """Why a column can teach nothing about a new card, if that is so."""
-    if 2 * column.filled < len(table.rows):
+    if 2 * column.filled < len(column.gaps):
         return "mostly empty" if column.filled else "empty"
     if not holds_words(column):
-        return "row numbers or IDs" if _numbers_the_rows(column, table) else None
+        return "row numbers or IDs" if _numbers_the_rows(column, wary) else None
+    if wary and _holds_dates(column):
+        return "dates or times"
     if column.different == 1:
         return "the same word in every row"
     if _has_classes(column):
@@ -54,97 +57,86 @@ def why_left_out(column: Column, table: Table) -> str | None:
     if all(map(_WITH_UNIT.fullmatch, column.words)):
         cell = next(iter(column.words))
         fault = f"{cell!r} is not a plain number. Remove the units from the column, or the column."
-        raise column.fault(column.first(cell), fault)
+        raise column.fault(column.rows_with([cell]), fault)
     return f"names or text: {column.different:,} different"
 
 
-def likely_label(table: Table, columns: list[Column]) -> Column:
+def likely_label(columns: list[Column]) -> Column:
     """The one of `columns` that has the labels. If the table leaves a doubt, the user is asked."""
-    found = _by_heading(columns) or _by_cells(table, columns)
-    found = [column for column in found if not _is_amount(column)]
-    if len(found) == 1:
-        return found[0]
-    doubt = "has several columns that could be" if found else "does not say which column has"
-    raise InputError(f"{table.path} {doubt} the labels. {name_one(found or table.columns)}")
+    useful = [column for column in columns if _holds_labels(column) or not why_left_out(column)]
+    found = [c for c in _by_heading(columns) or _by_layout(useful) if not _is_amount(c)]
+    if len(found) != 1:
+        found = sorted({*found, *_by_cells(useful or columns)}, key=lambda column: column.index)
+        # Class numbers in the middle of a table are as likely to be one more input.
+        if len(found) != 1 or (found[0] in useful[1:-1] and not holds_words(found[0])):
+            raise ask_for_label("does not say which column has the labels", found or columns)
+    return found[0]
 
 
-def name_one(columns: list[Column]) -> str:
-    return f"Name one with --label: {some([c.heading or c.index + 1 for c in columns])}."
+def ask_for_label(fault: str, columns: list[Column]) -> UnknownLabel:
+    return UnknownLabel(f"{columns[0].table.path} {fault}.", list(map(as_typed, columns)))
 
 
 def is_aside(column: Column) -> bool:
     """Whether a heading is that of IDs or notes, which are the last to be taken for labels."""
-    unnamed = column.sheet.header and not column.heading and column.index == 0
-    return bool(unnamed or _SERIAL.search(column.heading) or _NOTES.fullmatch(column.heading))
+    return any(pattern.search(column.heading) for pattern in (_ID, _SERIAL, _NOTES))
+
+
+def as_typed(column: Column) -> str:
+    """What to give --label for this column."""
+    return column.heading or str(column.index + 1)
 
 
 def _by_heading(columns: list[Column]) -> list[Column]:
-    last = columns[-1]
-    called = [column for column in columns if column.heading.casefold() in LABEL_NAMES]
-    if called and called[0].heading.casefold() == "class" and called[0] is not last:
-        return called + _outcomes(columns)  # beside `survived`, it may be that of a ticket
-    if not called and last.heading in ("y", "Y") and last in _outcomes(columns):
-        return [last]
-    return called
-
-
-def _by_pixels(columns: list[Column]) -> list[Column]:
-    """At one end of a square of pixels is the label, and at the other a corner, nearly bare."""
-    side = math.isqrt(len(columns) - 1)
-    if side < 5 or side * side != len(columns) - 1 or any(c.words for c in columns):
-        return []
-    ends = {columns[0]: columns[-2:], columns[-1]: columns[:2]}
-    return [end for end in ends if _zeros(end) < 1 and min(map(_zeros, ends[end])) >= _BARE]
-
-
-def _by_cells(table: Table, columns: list[Column]) -> list[Column]:
-    """Labels are a few words or class numbers, and most often stand at one end."""
-    rows, outcomes = len(table.rows), _outcomes(columns)
-    full = [column for column in columns if 3 * column.filled >= 2 * rows]
-    useful = [column for column in full if not why_left_out(column, table)]
-    found = (_by_pixels(useful) or _rivals(useful, outcomes)) if useful else []
-    if any(map(holds_words, useful)) or (found and found == outcomes):
-        return found
-    # A deck may have a hundred classes, or only one, or just one card of each.
-    words = [c for c in full if holds_words(c) and (rows < _LONG or 4 * c.different <= rows)]
-    if found:
-        words = [column for column in words if column.different > 1 and not is_aside(column)]
-    return words if words == columns[-1:] else words + found
-
-
-def _rivals(columns: list[Column], outcomes: list[Column]) -> list[Column]:
-    """The columns of classes that their places do not rule out."""
-    first, between, last = columns[0], columns[1:-1], columns[-1]
-    words = list(filter(holds_words, columns))
-    if last in words or (last in outcomes and not words):
-        rivals = [last]
-    elif first in words:
-        yes_or_no = last.heading and last.different == 2
-        rivals = [last] if yes_or_no or not _like_most(last, between) else []
-    elif _has_classes(last) and not words:
-        rivals = [last] if _last_stands_out(columns) else [first, last]
-    elif outcomes and not words:
-        rivals = []
-    else:
-        rivals = columns if words or _has_classes(first) else []
-    return [c for c in columns if c in words + outcomes or (c in rivals and _has_classes(c))]
-
-
-def _last_stands_out(columns: list[Column]) -> bool:
-    """Whether the last column is more like class numbers than the first."""
-    first, between, last = columns[0], columns[1:-1], columns[-1]
-    switches = not last.heading and all(column.different == 2 for column in columns)
-    if switches and len(last.rows) >= 2 ** (len(columns) - 1):
-        return True  # a truth table
-    first_is_input = first.different > last.different or _like_most(first, between)
-    return first_is_input and not _like_most(last, between)
-
-
-def _outcomes(columns: list[Column]) -> list[Column]:
-    """Columns of classes under a heading that hints at labels. Beside x, y is a place."""
     headings = {column.heading.casefold() for column in columns}
-    hints = _OUTCOMES if "x" in headings else (*_OUTCOMES, "y")
-    return [c for c in columns if c.heading.casefold() in hints and _has_classes(c)]
+    hints = _OUTCOMES if "x" in headings else (*_OUTCOMES, "y")  # beside x, y is a place
+    outcomes = [c for c in columns if c.heading.casefold() in hints and _has_classes(c)]
+    called = [column for column in columns if column.heading.casefold() in LABEL_NAMES]
+    last = columns[-1]
+    if called and called[0].heading.casefold() == "class" and called[0] is not last:
+        return called + outcomes  # beside `survived`, it may be that of a ticket
+    if called:
+        return called
+    if last.table.file.attributes or (last in outcomes and last.heading in ("y", "Y")):
+        return [last]  # an ARFF file's last attribute, as in Weka
+    words = [c for c in columns if holds_words(c) and not why_left_out(c)]
+    return outcomes if set(words) <= set(outcomes) else []
+
+
+def _by_layout(columns: list[Column]) -> list[Column]:
+    """The last column of a truth table, or the label at one end of a square of pixels."""
+    inputs, side = columns[:-1], math.isqrt(len(columns))
+    if inputs and all(c.whole_numbers is not None and c.different == 2 for c in inputs):
+        rows = np.unique([column.coded[0] for column in columns], axis=1)
+        cases = np.unique(rows[:-1], axis=1).shape[1]
+        most = 2 * cases > 2 ** len(inputs) or cases == columns[-1].different > 2
+        if cases == rows.shape[1] and most:  # or else a class for each case, as in a decoder
+            return columns[-1:]
+    if side < 5 or side * side != len(inputs) or any(column.words for column in columns):
+        return []
+    # The other end is a corner of the picture, and so is nearly bare.
+    ends = {columns[0]: columns[-2:], columns[-1]: columns[:2]}
+    zeros = {column: np.mean(column.values == 0) for column in columns[:2] + columns[-2:]}
+    return [end for end in ends if zeros[end] < 1 and min(zeros[c] for c in ends[end]) >= _BARE]
+
+
+def _by_cells(columns: list[Column]) -> list[Column]:
+    """Every column that could be the labels: words or whole numbers that repeat."""
+    full = [column for column in columns if 3 * column.filled >= 2 * len(column.gaps)]
+    found = list(filter(_has_classes, full))
+    if not any(map(holds_words, found)):
+        found += [c for c in full if _holds_labels(c) and (c.different > 1 or not found)]
+    if columns[-1] in found and holds_words(columns[-1]):  # ages and scores are no rivals to that
+        return [c for c in found if holds_words(c) or c.different <= _MOST_CODES]
+    return found
+
+
+def _holds_labels(column: Column) -> bool:
+    """Whether words could be labels. There may be a hundred, or one, or one card of each."""
+    if not holds_words(column) or _holds_dates(column) or 2 * column.filled < len(column.gaps):
+        return False
+    repeat = len(column.gaps) < _LONG or 4 * column.different <= column.filled
+    return repeat and not is_aside(column)
 
 
 def _has_classes(column: Column) -> bool:
@@ -152,41 +144,36 @@ def _has_classes(column: Column) -> bool:
     if holds_words(column):
         return 1 < column.different <= min(_MOST_WORDS, 0.8 * column.filled)
     most = min(_MOST_CLASS_NUMBERS, max(column.filled / 2, 2), column.filled - 1)
-    return column.whole_numbers() is not None and 1 < column.different <= most
+    return column.whole_numbers is not None and 1 < column.different <= most
+
+
+def _holds_dates(column: Column) -> bool:
+    some = list(islice(column.words, _MOST_WORDS))
+    return 2 * sum(map(is_date, some)) > len(some)
 
 
 def _is_amount(column: Column) -> bool:
     """Whether whole numbers hardly repeat and lie far apart, as prices do and classes do not."""
-    if column.different <= max(column.filled / 4, _MOST_CLASS_NUMBERS):
+    values = column.whole_numbers
+    if values is None or column.different <= max(column.filled / 4, _MOST_CLASS_NUMBERS):
         return False
-    values = column.whole_numbers()
-    return values is not None and np.ptp(values) > 1.25 * column.different
+    return np.ptp(values) > 1.25 * column.different
 
 
-def _like_most(column: Column, others: list[Column]) -> bool:
-    """Whether a column is one more score among several with about as many values."""
-    alike = sum(abs(other.different - column.different) <= column.different / 4 for other in others)
-    return len(others) >= 3 and 2 * alike > len(others)
-
-
-def _zeros(column: Column) -> float:
-    texts, codes = column.as_text()
-    return float((codes == texts.index("0")).mean()) if "0" in texts else 0
-
-
-def _numbers_the_rows(column: Column, table: Table) -> bool:
+def _numbers_the_rows(column: Column, wary: bool) -> bool:
     """A heading such as `id` is never enough: the values must look the part too."""
+    table = column.table
     first = column is table.columns[0]
-    unnamed = first and not column.heading and bool(table.sheet.header)
-    called = unnamed or bool(_SERIAL.search(column.heading))
-    if not (first or called) or len(table.columns) < 3:
+    unnamed = first and not column.heading and bool(table.header)
+    called = unnamed or _ID.search(column.heading) or _SERIAL.search(column.heading)
+    if not (first or called) or len(table.columns) < 3 or column.whole_numbers is None:
         return False
-    if (values := column.whole_numbers()) is None:
-        return False
+    values = column.whole_numbers
     steps, distinct = np.diff(values), column.different >= 0.9 * len(values)
+    rising = bool((steps > 0).all())
     if not called:
-        ids = not column.heading and distinct and np.median(values) >= _LEAST_ID
-        return len(values) >= _LONG and bool(ids or (steps == 1).all())
+        long = not column.heading and distinct and np.median(values) >= _LEAST_ID
+        return len(values) >= _LONG and bool(long or (rising if wary else (steps == 1).all()))
     if unnamed and 2 * np.count_nonzero(steps == 1) > len(steps):  # pandas, after joining tables
         return True
-    return distinct if first else bool((steps > 0).all())
+    return distinct if first or (wary and _ID.search(column.heading)) else rising

@@ -1,18 +1,24 @@
 """All that exists for the sweeps and studies that earlier releases began. They go on as they began.
 
 Format 2 (version 0.2.0) applied drift once an hour, held cards out without grouping near copies,
-and gave all the seeds of a sweep the same ones. Format 1 (version 0.1.0) also drew other cards, and
-held none out. Neither said its format, or counted what the motors did.
+and gave all the seeds of a sweep the same ones. It clipped a table's numbers, and left out rows
+with a gap. Format 1 (version 0.1.0) also drew other cards, and held none out. Neither said its
+format, or counted what the motors did.
 """
 
+import copy
 import logging
 import math
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mark1.cards.reading import Location
+from mark1.cards.reading import Location, read_deck
+from mark1.cards.schema import Schema
 from mark1.config import Config, configure
+from mark1.errors import InputError
 from mark1.runs.migrations import CARDS_OF_FORMAT_1
 from mark1.studies.sweeps.ledger import FORMAT, Ledger
 from mark1.studies.sweeps.plan import Plan
@@ -49,7 +55,7 @@ def find_study(
     if cards.data is not None and not base.framing_given:
         framings += [base.optics.framing, "camera"] if out is None else _FRAMINGS
     for earlier in (each for each in candidates if each.format < FORMAT):
-        old_cards = _cards_in(earlier.format, cards)
+        old_cards = _cards_in(earlier.format, cards, base)
         for framing in framings:
             chosen = base.changed({"optics.framing": framing}) if earlier.format == 2 else base
             config = config_in(earlier.format, chosen)
@@ -77,6 +83,8 @@ def config_in(format: int, config: Config) -> Config:
     """The settings that today give what these gave then."""
     if format <= 2 and config.drift.tick_s == "auto":
         config = config.changed({"drift.tick_s": 3600})
+    if config.retina.signals == "clipped":  # a saved run's, which the keys know by its old name
+        config = config.changed({"retina.signals": "scaled"})
     if format > 1:
         return config
     signals = {"signals": "one_factor"} if config.retina.signals == "scaled" else {}
@@ -87,15 +95,26 @@ def config_in(format: int, config: Config) -> Config:
     return config.changed({"cards": CARDS_OF_FORMAT_1, "optics": optics, "retina": signals})
 
 
-def _cards_in(format: int, cards: SharedCards) -> SharedCards:
+def _cards_in(format: int, cards: SharedCards, config: Config) -> SharedCards:
     def divide(decks: Decks) -> Decks:
         decks = decks._replace(train=decks.train and replace(decks.train, takes=None))
         if format == 1:
             return decks._replace(held_share=None)
-        return (
-            decks if cards.render_by_seed else Decks(*decks.of_seed(0))
-        )  # a tolerance, or a sweep
+        if not cards.render_by_seed:  # a sweep, and not a tolerance
+            decks = Decks(*decks.of_seed(0))
+        return decks._replace(clipped=True)
 
+    if cards.given and cards.given.config.retina.signals == "clipped":
+        given = copy.copy(cards.given)  # its scale is fixed, so the setting is only a name
+        given.config = given.config.changed({"retina.signals": "scaled"})
+        cards = replace(cards, given=given)
+    deck = cards.read(config)[0].train
+    if deck and deck.table and isinstance(cards.data, str | os.PathLike):
+        labels = tuple(label for label in deck.labels if label != "NA")
+        form = replace(deck, labels=labels, table=Schema(gaps="skip", wary=False))
+        with suppress(InputError):  # it could not read this table, so the study is not its own
+            like = read_deck(cards.data, deck.table.label, like=form)
+            return replace(cards, divide=divide, like=like, loaded={})
     return replace(cards, divide=divide)
 
 

@@ -62,6 +62,8 @@ class SharedCards:
     render_by_seed: bool = False
     divide: Callable[[Decks], Decks] = lambda decks: decks
     """Settles in another way which cards are held out."""
+    like: Deck | None = None
+    """Settles how a table is read."""
     loaded: dict[object, Decks] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -97,7 +99,7 @@ class SharedCards:
             taught = decks.train and without_stray_blanks(decks.train, config.optics)
             train, test = (deck and _frame(deck, spec, config) for deck in (taught, decks.test))
             self._framed[view] = len(self.decks)
-            self.decks.append(Decks(train, test, decks.held_share))
+            self.decks.append(decks._replace(train=train, test=test))
         return self._framed[view]
 
     @property
@@ -106,7 +108,7 @@ class SharedCards:
 
     def use(self, config: Config, *, waits: bool) -> Use:
         """What is done with the machines, for telling which settings can act."""
-        deck, test, _ = self.read(config)[0]
+        deck, test = self.read(config)[0][:2]
         first = deck or test
         assert first
         own = self.data is not None or (self.given and not self.given.history.origin.rendered)
@@ -139,7 +141,8 @@ class SharedCards:
             named = self.data if self.test is None else self.test
             return Decks(None, cards_to_test(self.given, named, self.label, config))
         share = share_in(self.test)
-        deck, test = get_decks(config, 0, self.data, None if share else self.test, self.label)
+        named = None if share else self.test
+        deck, test = get_decks(config, 0, self.data, named, self.label, self.like)
         if share or (not test and np.bincount(deck.classes).min() >= FEWEST_TO_HOLD_OUT):
             deck, share = with_takes(deck), share or HELD_SHARE
             warn_of_near_copies(*hold_out(deck, share, 0))

@@ -26,6 +26,8 @@ class Decks(NamedTuple):
     test: Deck | None
     held_share: float | None = None
     """Each seed holds out this share of `train` for itself, in place of `test`."""
+    clipped: bool = False
+    """Whether `retina.signals=scaled` stands for `clipped` with these cards."""
 
     def of_seed(self, seed: int) -> tuple[Deck | None, Deck | None]:
         """The cards that this seed is trained on, and those that it is tested on."""
@@ -102,7 +104,10 @@ class Workload:
         if self.given and test:
             return self.given, test
         assert deck
-        run = Run.start(deck, trial.config, trial.seed)
+        config = trial.config
+        if self.decks[trial.decks].clipped and config.retina.signals == "scaled":
+            config = config.changed({"retina.signals": "clipped"})
+        run = Run.start(deck, config, trial.seed)
         run.train(deck, test if self.with_records else None, stop=threading.Event())
         if test and not self.with_records:
             run.test_accuracy = run.test(test).accuracy

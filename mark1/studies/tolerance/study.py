@@ -63,7 +63,8 @@ def tolerance(
     cases = _cases(flaws, base, use)
     places = [cards.place(base, seed) for seed in range(seeds)]
     curves = [Curve(flaw, when, base, drop, study, places, ledger.rows) for flaw, when in cases]
-    work = Workload(cards.decks, given and given.changed(changes), with_records=True)
+    given = cards.given and cards.given.changed(base.differences(cards.given.config))
+    work = Workload(cards.decks, given, with_records=True)
     with workers(work, jobs, scheduler) as do:
         ledger.open(ours=all(key.startswith(study) for key in ledger.rows))
         trials: dict[str, Trial] = {}

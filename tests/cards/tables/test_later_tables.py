@@ -86,8 +86,22 @@ def test_a_run_keeps_its_columns_where_a_new_one_would_choose_others(
     assert read_rows(table(content), trained).tolist() == cards
 
 
-def test_a_row_with_a_cell_missing_gets_no_answer_and_the_others_keep_their_numbers(table):
-    run = mark1.train(table("a,label\n-5,low\n-4,low\n4,high\n5,high\n"), preset="ideal")
-    answers = run.classify(table("a\n-5\nNA\n5\n", "later.data"))
+def test_a_later_gap_is_the_middle_of_the_column_that_was_trained_on(table, tmp_path):
+    trained = mark1.train(table("a,b,label\n-5,1,low\n-4,2,low\n4,3,high\n5,9,high\n6,7,high\n"))
+    run = mark1.load(trained.save(tmp_path / "run", report=False))
+    answers = run.classify(table("a,b\n-5,NA\n\nNA,NA\n5,100\n", "later.data"))
     assert [(each.row, each.label) for each in answers] == [(1, "low"), (2, None), (3, "high")]
+    assert answers[0].sums == run.classify([-5, 3])[0].sums
     assert answers[1].reason == "A cell is missing."
+
+
+def test_a_run_knows_its_column_of_labels(table):
+    trained = read_deck(table("a,won,lost\n1.5,0,\n2.5,1,\n3.5,1,0\n"), "won")
+    later = read_deck(table("lost,a,won\n1,1.5,0\n0,2.5,1\n"), like=trained)
+    assert later.classes.tolist() == [0, 1]
+
+
+def test_headings_and_words_may_hold_an_equals_sign(table):
+    file = table("t = 0,t = 1,rule,label\n" + "1,2,a = b,x\n3,4,c,y\n" * 2)
+    trained = read_deck(file)
+    assert read_rows(file, trained).tolist() == [[1, 2, 1, 0], [3, 4, 0, 1]] * 2

@@ -12,6 +12,10 @@ KINDS = {
     "count": lambda: np.arange(ROWS) + 501,
     "id": lambda: _rng.permutation(9000)[:ROWS] + 1000,
     "long": lambda: _rng.permutation(9000)[:ROWS] + 840_000,
+    "serial": lambda: np.cumsum(_rng.integers(1, 9, ROWS)),
+    "twenty": lambda: _rng.permutation(ROWS) % 20,
+    "dates": lambda: ["2024-05-31", "2024-06-01 12:30"] * (ROWS // 2),
+    "days": lambda: [f"{n % 28 + 1} May {2000 + n}" for n in range(ROWS)],
     "two": lambda: _rng.permutation(ROWS) % 2,
     "five": lambda: _rng.permutation(ROWS) % 5,
     "words": lambda: _rng.permutation(["red", "green"] * (ROWS // 2)),
@@ -43,17 +47,15 @@ def said(table, caplog):
     [
         ("measure measure two", "column 3"),
         ("five measure age", "column 1"),
-        ("two two two", "column 3"),
-        ("two two two two two five", "column 6"),
         ("id words measure measure", "column 2"),
         ("names measure words", "column 3"),
-        ("words five five five five", "column 1"),
-        ("births:five mass:measure ill:two", "ill"),
         ("sex:words age:age target:two", "target"),
+        ("births:five mass:measure Outcome:two", "Outcome"),
         ("job:words age:age y:words", "y"),
-        ("thumb:two finger:two sign:words", "sign"),
-        ("name:names a:measure status:two b:measure", "status"),
+        ("name:names a:measure result:two b:measure", "result"),
         ("a:measure kind:words note:notes", "kind"),
+        ("a:measure kind:words day:dates", "kind"),
+        ("age:twenty kind:words", "kind"),
     ],
 )
 def test_the_labels_are_found_where_one_column_alone_could_hold_them(said, columns, label):
@@ -64,16 +66,18 @@ def test_the_labels_are_found_where_one_column_alone_could_hold_them(said, colum
     ("columns", "choices"),
     [
         ("age:age sex:words fare:measure lived:two", "sex, lived"),
-        ("sex:words smokes:two ill:two", "sex, ill"),
+        ("sex:words smokes:two ill:two", "sex, smokes, ill"),
+        ("a:measure left:two b:measure house:words", "left, house"),
+        ("a:measure left:five house:words meal:words", "left, house, meal"),
+        ("a:measure left:two b:measure", "left"),
         ("island:words mass:measure species:words", "island, species"),
-        ("survived:two class:words age:age", "class, survived"),
+        ("survived:two class:words age:age", "survived, class"),
         ("lived:two age:age aunts:five", "lived, aunts"),
         ("two measure measure two", "1, 4"),
         ("words words words", "1, 2, 3"),
-        (" ".join(["two"] * 12), "1, 12"),
-        ("two five five two five two names", "1, 6"),
-        ("five two two two two", "1, 5"),
-        ("two measure five measure", "1, 3"),
+        ("two two two", "1, 2, 3"),
+        (" ".join(["two"] * 14), ", ".join(map(str, range(1, 15)))),
+        ("two five two names", "1, 2, 3"),
         ("a:measure b:measure target:id", "a, b, target"),
     ],
 )
@@ -87,6 +91,9 @@ def test_where_two_columns_could_be_the_labels_the_user_is_asked(table, columns,
     [
         ("Pupil:count a:measure label:two", "Pupil (row numbers or IDs)"),
         ("PassengerId:id a:measure label:two", "PassengerId (row numbers or IDs)"),
+        ("a:measure PlotId:id label:two", "PlotId (row numbers or IDs)"),
+        ("visit:serial a:measure label:two", "visit (row numbers or IDs)"),
+        ("a:measure seen:dates born:days label:two", "seen, born (dates or times)"),
         ("count measure two", "column 1 (row numbers or IDs)"),
         ("long words measure", "column 1 (row numbers or IDs)"),
         ("who:names a:measure label:two", "who (names or text: 40 different)"),
@@ -110,10 +117,26 @@ def test_no_column_is_left_out_for_its_name_alone(said, columns):
     assert "Left out" not in said(made(columns))
 
 
-def test_the_last_column_of_an_arff_file_is_not_taken_on_trust(table):
-    declared = "@relation r\n@attribute kind {a,b}\n@attribute hat {x,y}\n@data\n"
-    with pytest.raises(InputError, match="--label: kind, hat"):
-        read_deck(table(declared + "a,x\nb,y\na,y\nb,x\n"))
+def test_the_last_attribute_of_an_arff_file_is_its_label(said):
+    declared = "@relation r\n@attribute kind {a,\n b}\n@attribute hat {x,y}\n@data\n"
+    assert "Label: hat." in said(declared + "a,x\nb,y\na,y\nb,x\n")
+
+
+@pytest.mark.parametrize("header", ["", "a,b,lamp\n"])
+def test_the_last_column_of_a_truth_table_is_its_label(table, header):
+    assert read_deck(table(header + "0,0,0\n0,1,1\n1,0,1\n1,1,1\n")).classes.tolist() == [
+        0,
+        1,
+        1,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(("other", "labels"), [("EU", ("AS", "EU", "NA")), ("yes", ("AS", "yes"))])
+def test_na_is_a_class_only_among_codes_like_it(table, other, labels):
+    trained = read_deck(table("a,label\n" + f"1,AS\n2,NA\n3,{other}\n" * 3))
+    assert trained.labels == labels
+    assert len(read_deck(table("a,label\n1,NA\n2,AS\n"), like=trained)) == len(labels) - 1
 
 
 def test_a_remark_in_every_row_is_not_taken_for_the_labels(said):

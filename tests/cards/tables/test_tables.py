@@ -1,6 +1,8 @@
 import csv
 import gzip
 import io
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -98,11 +100,15 @@ def test_what_a_csv_writer_wrote_is_read_back(
         (CLEAN.replace("mass", "width"), "several columns called 'width'"),
         ("a,b,and\n0,0,0\n1,1,1\n", "--label: a, b, and"),
         ("a,target\n" + "".join(f"1,{n}.5\n" for n in range(30)), "measurements"),
-        ("2,3,kind\n" + "1,2,a\n3,4,b\n" * 6, "is 'kind' a heading"),
+        ("2.5,3.5,kind\n" + "1.5,2.5,a\n3.5,4.5,b\n" * 6, "is 'kind' a heading"),
         ("Title\n\n" + CLEAN.replace("7", "7o"), "row 5, column 'mass': '7o' is not a number"),
         ("a,label\n" + "1,x\n2,y\n" * 99 + "l,x\n", "row 200, column 'a': 'l' is not a number"),
         ("a,b,label\n1,5 cm,x\n2,6 cm,y\n", "row 2, column 'b'.*units"),
-        ("a,b,label\n1,?,x\n?,2,y\n3,4,x\n", "missing in 2 of its 3 rows, in a, b"),
+        ("a,b,label\n1,2,\n3,4,?\n", "only rows with no label"),
+        (CLEAN.replace("7", "2024-05-07"), "row 3, column 'mass': '2024-05-07' is a date"),
+        ("label,a,b\n" + "x,1,2\ny,3,4\n" * 99 + "x,1\n", "row 200, ends before column 'b'"),
+        ("label,a\n" + "x,1\ny,3\n" * 99 + "x,1,2\n", "row 200, has '2' in column 3"),
+        ("a,label\n" + "1,x\n2,y\n" * 99 + '1,"x\n2,y"', "row 200, opens a quotation"),
         ('a,b,label,note\n1,2,x,\n1,2,y,"odd\n3,4,x,\n5,6,y,\n', "row 3, opens a quotation"),
         ('a,b,label,note\n1,2,x,"so\n3,4,y,\n5,6,x,odd"\n7,8,y,\n', "row 2, opens a quotation"),
         ("width,mass,kind\n", "no rows"),
@@ -136,8 +142,8 @@ def test_rows_of_pixels_give_their_label_from_either_end(table, at, header):
 
 
 def test_a_first_card_that_happens_to_count_is_not_taken_for_a_header(table):
-    assert len(read_deck(table("0,1,2,3,a\n4,5,6,7,b\n1,1,1,1,a\n"))) == 3
-    assert read_deck(table("0,1,2,3,kind\n4,5,6,7,b\n")).columns == ("0", "1", "2", "3")
+    assert len(read_deck(table("0,1,2,3,a\n4,5,6,7,b\n1,1,1,1,a\n"), "5")) == 3
+    assert read_deck(table("0,1,2,3,kind\n4,5,6,7,b\n"), "5").columns == ("0", "1", "2", "3")
 
 
 def test_a_table_past_the_limit_is_refused_before_its_numbers_are_read(table):
@@ -204,12 +210,33 @@ def test_headings_that_are_numbers_are_not_a_card(table):
     assert read_deck(table("1,2,label\n5,6,p\n7,8,q\n")).columns == ("1", "2")
 
 
-@pytest.mark.parametrize("gap", ["NA", "?", "", "nan"])
-@pytest.mark.parametrize("above", [0, 150])
-def test_rows_with_a_cell_missing_are_left_out_and_counted(table, caplog, gap, above):
-    rows = "1,2,x\n" * above + f"{gap},2,x\n3,4,y\n\n5,6,{gap}\n7,8,x\n9,9,y\n"
+@pytest.mark.parametrize("gap", ["NA", "?", "", "nan", ".", "--"])
+@pytest.mark.parametrize("above", [0, 75])
+def test_a_missing_number_is_its_columns_median_and_is_counted(table, caplog, gap, above):
+    rows = "1,2,x\n9,2,x\n" * above + f"{gap},2,x\n3,4,y\n\n5,6,\n700,8,x\n"
     with caplog.at_level("INFO", "mark1"):
         deck = read_deck(table("a,b,label\n" + rows))
-    assert deck.cards[above:].tolist() == [[3, 4], [7, 8], [9, 9]]
-    assert (deck.rows[above:] - above).tolist() == [3, 6, 7]
-    assert f"2 rows with a cell missing in label, a (rows {above + 2}, {above + 5})" in caplog.text
+    assert deck.cards[-3:].tolist() == [[5, 2], [3, 4], [700, 8]]
+    assert (deck.rows[-3:] - 2 * above).tolist() == [2, 3, 6]
+    assert "Missing: 1 cell in a." in caplog.text
+    assert f"1 row with no label (row {2 * above + 5})" in caplog.text
+
+
+def test_numbers_keep_their_last_bit(table):
+    numbers = np.random.default_rng(0).normal(size=300)
+    deck = read_deck(table("a,label\n" + "".join(f"{n!r},x\n" for n in numbers.tolist())))
+    assert deck.cards[:, 0].tolist() == numbers.tolist()
+
+
+def test_a_format_far_to_the_right_of_a_sheet_adds_no_cells(tmp_path):
+    book = openpyxl.Workbook()
+    for row in range(1, 40_001, 400):
+        book.active.cell(row, 1, row + 0.5), book.active.cell(row, 2, "ab"[row % 3 % 2])
+        book.active.cell(row, 16_000).number_format = "0.00"
+    book.save(tmp_path / "far.xlsx")  # 40,000 × 16,000 cells would pass the limit
+    assert read_deck(tmp_path / "far.xlsx").cards.shape == (100, 1)
+
+
+def test_pandas_is_not_imported_until_a_table_is_read():
+    script = "import sys, mark1.cli, mark1.runs.start; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
