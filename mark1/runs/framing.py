@@ -72,8 +72,8 @@ def choose_framing(deck: Deck, config: Config, seed: int = 0) -> FramingChoice:
         return FramingChoice(usual, {}, untried)
     rounds = min(math.ceil(_TRIALS / len(sample)), _MOST_ROUNDS)
     deals = [deal(sample, _FOLDS, chance) for _ in range(rounds)]
-    alike = np.arange(len(sample)) if sample.takes is None else sample.takes["number"]
-    alike = alike * _FOLDS + deals[0]
+    takes = np.arange(len(sample)) if sample.takes is None else sample.takes["number"]
+    alike = takes * _FOLDS + deals[0]  # the frames of one take in one pile
     eye = {"retina.rows": config.retina.rows, "retina.columns": config.retina.columns}
     judge = configure(settings={**_JUDGE, **eye, "optics": config.optics.model_dump()})
 
