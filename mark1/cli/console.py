@@ -37,31 +37,31 @@ def console(
 ) -> None:
     """Open the classroom console in a browser.
 
-    It starts on the preset sketchpad. Machines and examples are kept in runs/console as they
-    change, and the same command goes on from there. Ctrl-C ends it.
+    It starts on the preset sketchpad. Projects are saved in runs/console as they change, and the
+    next start opens the last one. Ctrl-C ends it.
     """
     import webbrowser
 
+    from mark1.config import configure
     from mark1.console.classroom import ConsolePlan
     from mark1.console.pupils.teacher import ClassPlan
     from mark1.console.serving import serve
-    from mark1.console.setup import OPENING_PRESET, Setup
+    from mark1.console.setup import OPENING_PRESET
     from mark1.runs.interrupts import ENDINGS, on_signals
 
     rig = rig_options.RigRequest(port, mirror, measure=measure)
     if run and preset:
-        raise InputError("A saved run keeps its preset. Leave out either RUN or --preset.")
+        raise InputError("A saved run has its own preset. Leave out either RUN or --preset.")
     if class_host is not None and not with_class:
         raise InputError("--class-host is for a class. Add --class, or leave it out.")
     given = options.changes(config, assignments)
-    setup = Setup.of(preset or OPENING_PRESET, given)
-    chosen = bool(preset or given)
-    plan = ConsolePlan(setup, run, chosen, port=rig.port, mirror=rig.mirror, measure=rig.measure)
+    configure(preset or OPENING_PRESET, settings=given)  # refuses a slip before a browser opens
+    plan = ConsolePlan(preset, given, run, port=rig.port, mirror=rig.mirror, measure=rig.measure)
 
     def opened(address: str) -> None:
         say(address)
         sys.stdout.flush()
-        tell("The console is at that address. It keeps your work as you go. Ctrl-C ends it.")
+        tell("The console is at that address. It saves your work as you go. Ctrl-C ends it.")
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 

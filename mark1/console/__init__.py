@@ -1,8 +1,8 @@
 """The classroom console: a page that draws the machine, and the server behind it.
 
-A `workspace` holds the examples and the machines. Its `history` is the undo list, which `store`
-keeps on disk. A `classroom` puts these together and carries out `orders`, in the one thread that
-`serving` gives it. Pages send orders and are sent what to draw (`view`), through the `channel`.
-With `--class`, `pupils` serves their devices too. Nothing is imported here, so `--help`
-stays quick.
+A `workspace` is a folder of projects, which share nothing. A `project` is a name and an undo list
+of snapshots, and a `session` is the open one at work. A `classroom` holds these, with the
+`playback` and the rig. Pages send `orders` through the `channel`. The `dispatcher` carries each
+out, and sees to undo, the rig, the disk, faults, and what the pages draw (`view`). With `--class`,
+`pupils` serves their devices too. Nothing is imported here, so `--help` stays quick.
 """

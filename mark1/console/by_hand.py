@@ -9,17 +9,13 @@ LIT = 0.25
 """A signal above this is called lit."""
 
 
-def ways_to_correct(sums: Array | None, targets: Array) -> Array:
-    """For each unit: 1 if its lit knobs are to go up, -1 if down, and 0 if they stay."""
-    return np.where(targets * sums <= 0, targets, 0)
-
-
 class HandCorrection(BaseModel):
     card: int
     """Its place in the deck."""
     answer: int
     """The wrong answer that it was given."""
     ways: list[int]
+    """For each unit: 1 if its lit knobs are to go up, -1 if down, and 0 if they stay."""
     lit: list[int]
     done: list[tuple[int, int]] = []
 
@@ -27,7 +23,8 @@ class HandCorrection(BaseModel):
     def of(
         cls, card: int, answer: int, inputs: Array, sums: Array, targets: Array
     ) -> "HandCorrection":
-        ways, lit = ways_to_correct(sums, targets), np.flatnonzero(inputs > LIT)
+        ways = np.where(targets * sums <= 0, targets, 0)
+        lit = np.flatnonzero(inputs > LIT)
         return cls(card=card, answer=answer, ways=ways.tolist(), lit=lit.tolist())
 
     @property

@@ -19,7 +19,7 @@ class SentOrder(NamedTuple):
 
 
 class Channel:
-    """Only the latest view is kept, so a slow page skips frames and nothing piles up."""
+    """It holds only the latest view, so a slow page skips frames and nothing piles up."""
 
     def __init__(self) -> None:
         self.orders: queue.SimpleQueue[SentOrder] = queue.SimpleQueue()

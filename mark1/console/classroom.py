@@ -1,179 +1,184 @@
-"""One workspace at work: its undo list, its folder, its rig, and the card and sentence on show."""
+"""One workspace at work: the open project, its playback and the rig."""
 
+import math
 import shutil
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from time import monotonic
-from typing import Any
+from typing import Any, cast
 
-from mark1.console.examples import Picture
-from mark1.console.history import MOST_STEPS, UNREADABLE, Step, UndoList
+from mark1.config import configure
+from mark1.console.examples import Examples, Picture
 from mark1.console.narration import changes
-from mark1.console.playback import Playback
+from mark1.console.playback import Pace, Playback
+from mark1.console.project import Project
 from mark1.console.rig import Rig
 from mark1.console.saved_runs import SavedRuns, read_examples
-from mark1.console.session import Session
-from mark1.console.setup import Setup
-from mark1.console.store import Store
-from mark1.console.workspace import Workspace
+from mark1.console.session import Session, untrained_run
+from mark1.console.setup import OPENING_PRESET, OWN, Setup, damage_in
+from mark1.console.snapshot import Notes
+from mark1.console.workspace import CLASS_FOLDER, Workspace
 from mark1.errors import InputError
-from mark1.runs.run import load
-
-CLASS_FOLDER = "class"
-"""Inside the workspace's: all that pupils have made on their own devices."""
+from mark1.runs.input_spec import InputSpec
+from mark1.runs.run import Run, load
 
 
 @dataclass(frozen=True)
 class ConsolePlan:
     """What the command line asked for."""
 
-    setup: Setup
+    preset: str | None = None
+    given: Mapping[str, Any] = field(default_factory=dict)
+    """Settings, which hold for every new project."""
     run: Path | None = None
-    chosen: bool = False
-    """Whether `setup` was asked for, and is not just the usual one."""
     seed: int = 0
     runs: Path = Path("runs")
     port: str | None = None
     mirror: str | None = None
     measure: bool = False
 
-    def asks_for(self) -> str:
-        """The same for two commands that ask for the same machine."""
-        record = self.run and self.run / "run.json"
-        written = record.stat().st_mtime_ns if record and record.is_file() else None
-        return repr((self.setup.config, str(self.run), written, self.port))
+
+@dataclass(frozen=True)
+class Rights:
+    """The teacher's, unless others are given."""
+
+    most_steps: int = 500
+    most_cards: int = 1000
+    most_projects: int = 200
+    most_deleted: float = math.inf
+    autosave_s: float = 0.5
+    """How often a machine that is training is written to disk."""
+    read_picture: Callable[[bytes, str], Picture] = Picture.read
+    shares_the_computer: bool = False
+    sees_files: bool = True
 
 
 class Classroom:
-    autosave_s = 0.5
-    """How often a machine that is training is written to disk."""
-    most_steps = MOST_STEPS
-    shares_the_computer = False
+    project: Project
 
-    def __init__(self, plan: ConsolePlan, store: Store) -> None:
-        if plan.port and (load(plan.run) if plan.run else plan.setup).config.rig.inputs != "none":
-            plan = replace(plan, setup=plan.setup.unframed())
-        self.store, self.saved_runs, self._asked_for = store, SavedRuns(plan.runs), plan.asks_for()
-        self.trouble: str | None = None
-        """Why the last changes are not on disk."""
+    def __init__(self, plan: ConsolePlan, folder: Path, rights: Rights | None = None) -> None:
+        self.plan, self.rights = plan, rights or Rights()
+        self.workspace, self.saved_runs = Workspace(folder), SavedRuns(plan.runs)
         self.dealt = 0
-        self._unwritten, self._moved, self._written_s = False, False, 0.0
-        extras: dict[str, Any] = {}
-        if files := store.read():
-            try:
-                self.history, extras = UndoList.read(files)
-                self.history.most_steps = self.most_steps
-                self.workspace = Workspace(plan.setup, plan.seed, self.history.present)
-            except UNREADABLE as error:
-                raise InputError(
-                    f"The work in {store.folder} is damaged ({error!r:.80}). Move that folder "
-                    "elsewhere to start afresh."
-                ) from error
-        else:
-            self.workspace = Workspace(plan.setup, plan.seed)
-            self.forget_history()
-        self.rig = Rig(
-            lambda: self.session.run, plan.setup.config.rig, plan.port, plan.mirror, plan.measure
-        )
-        self.playback = Playback(self.workspace, self.rig, extras.get("pace", "1000"))
-        self.playback.fast_forwards = self.shares_the_computer
-        same_command = extras.get("asked_for") == self._asked_for
-        if not same_command:
-            self._follow(plan)
+        self.given = dict(plan.given)
+        config = configure(plan.preset or OPENING_PRESET, settings=plan.given)
         if plan.run:
-            self.rig.settings = self.session.run.config.rig
-        # The machine that was left on show need not fit the rig.
-        self.rig.try_again() if same_command else self.rig.connect()
-        workspace = self.workspace
-        work = self.session.notes.touched or workspace.others or workspace.examples.pictures
-        self.welcome = changes.came_back(workspace) if files and work else None
-        self.playback.changed(self.welcome)
+            config = load(plan.run).changed(plan.given).config
+        if plan.port and config.rig.inputs != "none":
+            self.given["optics.framing"] = "none"  # Its cards lie just as they were put down.
+
+        last = self.last_project()
+        going_on = bool(last and self._goes_on_with(last[1]))
+        if plan.run:
+            self.project, session = self.from_run(plan.run)
+        elif last and going_on:
+            self.project, session = last
+        else:
+            self.project, session = self.from_dials({})
+        index = self.workspace.index
+        index.open, index.given = self.project.id, repr(plan.given)
+
+        self.rig = Rig(lambda: self.session.run, config.rig, plan.port, plan.mirror, plan.measure)
+        pace = cast(Pace, index.pace)
+        self.playback = Playback(session, self.rig, pace, self.rights.shares_the_computer)
+        # The project that was left open need not fit the rig.
+        self.rig.try_again() if going_on and not plan.run else self.rig.connect()
+        if last:
+            self.playback.say(changes.came_back(self.workspace, self.project, session))
 
     @property
     def session(self) -> Session:
-        return self.workspace.session
+        return self.playback.session
 
-    def change(self, action: str, act: Callable[[], Any], more: bool = False) -> Any:
-        """Do `act` whole or not at all, as a step that can be undone. `more` may join the last."""
-        self.autosave(at_once=True)
-        before, moving = self.history.present, self.playback.motion
-        try:
-            value = act()
-        except Exception:
-            if self.workspace.contents() != before:
-                self.workspace.restore(before)
-                self.playback.changed(None)
-            raise
-        after = self.workspace.contents()
-        if after != before or (self.playback.motion and not moving):
-            (self.history.extend if more else self.history.add)(action, after)
-            self.mark_unwritten()
-        return value
+    def open(self, project: Project, session: Session | None = None) -> str:
+        """Returns the sentence on it."""
+        session = session or Session.of(project.present)
+        self.project, self.workspace.index.open = project, project.id
+        self.playback.held = None
+        self.playback.take_up(session)
+        return changes.opened(project, session)
 
-    def travel(self, move: Callable[[], str]) -> str:
-        """Undo or redo, and return the action."""
-        self.autosave(at_once=True)
-        action = move()
-        self.workspace.restore(self.history.present)
-        self.mark_unwritten()
-        return action
-
-    def forget_history(self) -> None:
-        self.history = UndoList([Step("", self.workspace.contents())])
-        self.history.most_steps, self._moved = self.most_steps, False
-        self.mark_unwritten()
+    def give(self, cards: Iterable[tuple[Picture, int]]) -> None:
+        """The one way in for a card from a person. Each comes with its class's place."""
+        examples = self.session.examples.with_cards(cards)
+        if len(examples.pictures) > self.rights.most_cards:
+            raise InputError(
+                f"A project holds up to {self.rights.most_cards:,} cards of your own. "
+                "Remove some first."
+            )
+        self.session.set_examples(examples)
 
     def delete_class(self) -> None:
-        shutil.rmtree(self.store.folder / CLASS_FOLDER, ignore_errors=True)
+        shutil.rmtree(self.workspace.folder / CLASS_FOLDER, ignore_errors=True)
 
-    def read_picture(self, content: bytes, name: str) -> Picture:
-        return Picture.read(content, name)
+    # Finding or making a project
 
-    def finish_telling(self) -> None:
-        self._moved |= self.playback.motion == "tell"
-        self.playback.finish_telling()
+    def find_or_add(
+        self, session: Session, name: str, among: Iterable[Project], named: bool
+    ) -> tuple[Project, Session]:
+        """A new project, unless one `among` these is just like it."""
+        summary = session.summary()
+        for project in among:
+            if project.index.summary.likeness == summary.likeness:
+                with suppress(InputError):  # It is damaged.
+                    twin = Session.of(project.present)
+                    if not project.lost:
+                        return project, twin
+        self.check_room()
+        return self.workspace.add(name, named, session.snapshot(), summary), session
 
-    def advance(self, wanted_elsewhere: Callable[[], bool]) -> bool:
-        """Train for one frame, if that is due. False if it was not."""
-        moved = self.playback.advance(wanted_elsewhere)
-        self._moved |= moved
-        return moved
+    def check_room(self) -> None:
+        if len(self.workspace.listed()) >= self.rights.most_projects:
+            raise InputError(
+                f"There can be {self.rights.most_projects} projects. Under Projects, delete some."
+            )
 
-    def mark_unwritten(self) -> None:
-        self._unwritten = True
+    def from_dials(
+        self, dials: Mapping[str, Any], name: str | None = None, examples: Examples | None = None
+    ) -> tuple[Project, Session]:
+        """An untrained project. Without a `name`, one that nobody has touched will do."""
+        dials = {"preset": self.plan.preset or OPENING_PRESET, **dials}
+        setup = Setup.of(dials, self.given)
+        labels = ("A", "B") if setup.own else setup.config.cards.classes
+        if examples is None or not (setup.own or examples.labels == labels):
+            examples = Examples.named(labels)
+        run = untrained_run(setup, InputSpec(labels=examples.labels), self.plan.seed)
+        session = self._session(run, setup.cards, examples)
+        untouched = [each for each in self.workspace.listed() if each.untouched and not name]
+        return self.find_or_add(session, name or setup.name(), untouched, named=bool(name))
 
-    def autosave(self, at_once: bool = False) -> None:
-        """Write what has changed. A failure is noted in `trouble`, and it is tried again."""
-        due = at_once or monotonic() > self._written_s + self.autosave_s
-        if self._moved and due:
-            self.history.amend(self.workspace.contents())
-            self._moved, self._unwritten = False, True
-        if self._unwritten and (due or not self.trouble):
-            try:
-                self.store.write(self.files())
-                self.trouble, self._unwritten = None, False
-            except InputError as error:
-                self.trouble = str(error)
-            self._written_s = monotonic()
+    def from_run(self, place: Path) -> tuple[Project, Session]:
+        """A saved run with its examples, unless a project holds just that."""
+        run, name = load(place).changed(self.given), place.resolve().name
+        examples = read_examples(place)
+        fitting = examples and examples.labels == run.input_spec.labels
+        cards = None if run.history.origin.rendered else OWN
+        own = examples if examples and fitting else Examples.named(run.labels)
+        session = self._session(run, cards, own)
+        if examples and not fitting:  # An earlier release saved them beside any machine.
+            self.from_dials({"preset": run.config.preset, "cards": OWN}, examples=examples)
+        return self.find_or_add(session, name, self.workspace.listed(), named=True)
 
-    def files(self) -> dict[str, bytes]:
-        return self.history.files({"asked_for": self._asked_for, "pace": self.playback.pace})
+    def _session(self, run: Run, cards: str | None, examples: Examples) -> Session:
+        sound = damage_in(configure(run.config.preset, settings=self.given))
+        notes = Notes(cards=cards, sound=sound, framing_fixed="optics.framing" in self.given)
+        return Session(run, notes, examples)
 
-    def open_run(self, place: Path) -> None:
-        run = load(place).changed(self.workspace.opening.given)
-        self.workspace.adopt(run, place.resolve().name, read_examples(place))
+    def last_project(self) -> tuple[Project, Session] | None:
+        """The one that was left open or, if that is damaged, the latest that is not."""
+        left_open = self.workspace.index.open
+        for project in sorted(self.workspace.listed(), key=lambda each: each.id != left_open):
+            with suppress(InputError):
+                return project, Session.of(project.present)
+        return None
 
-    def _follow(self, plan: ConsolePlan) -> None:
-        """Show the machine that a new command asks for, and keep all the others."""
-        setup, workspace = plan.setup, self.workspace
-        if plan.run:
-            self.open_run(plan.run)
-        elif plan.chosen:
-            if not self.session.setup.same_machine(setup):
-                workspace.go_to(setup)
-            if self.session.setup.damage() != setup.damage():
-                workspace.start_again(setup)
-        if (contents := workspace.contents()) != self.history.present:
-            self.history.add("opening a machine", contents)
-        self.mark_unwritten()
+    def _goes_on_with(self, last: Session) -> bool:
+        """Whether the command asks for nothing that the last project lacks."""
+        config, plan = last.run.config, self.plan
+        if plan.preset not in (None, config.preset):
+            return False
+        if repr(plan.given) == self.workspace.index.given:
+            return True
+        asked = configure(config.preset, settings=plan.given).flat()
+        return all(config.flat()[key] == asked[key] for key in plan.given)

@@ -1,7 +1,8 @@
-"""The pupils' own classes, and the pictures collected for each. A change makes a new value."""
+"""A project's classes, and the pictures that people gave for each. A change makes a new value."""
 
-import hashlib
+import base64
 import io
+import json
 import re
 import string
 import unicodedata
@@ -13,30 +14,27 @@ from functools import cached_property
 from weakref import WeakValueDictionary
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from mark1.array import Array
 from mark1.cards import Deck, Ink, read_ink
+from mark1.console.store import key_of
 from mark1.errors import InputError
 from mark1.rig.eye import as_card
 from mark1.runs.record import read_arrays
 
 MOST_CLASSES = 10
-MOST_EXAMPLES = 1000
 LONGEST_NAME = 24
 LARGEST_PICTURE = 20_000_000
 """In bytes, like `MOST_BYTES`, which is for all the examples together."""
 MOST_BYTES = 400_000_000
+_THUMBNAIL = 32, 32
 _CELLS = b"mark1 cells"
 _JPEG_START = b"\xff\xd8"
 _INK_CHUNK, _FIRST_CHUNK = b"inKS", slice(37, 41)
 """A PNG chunk of our own, and the place in the file where its name then stands."""
 _inks_in_use: WeakValueDictionary[str, Ink] = WeakValueDictionary()
-
-
-def key_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:20]
 
 
 @dataclass(frozen=True)
@@ -63,32 +61,32 @@ class Picture:
 
     @classmethod
     def of(cls, ink: Ink) -> "Picture":
-        ImageOps.invert(Image.fromarray(ink.whole)).save(png := io.BytesIO(), "PNG")
-        return cls.read(png.getvalue(), "The card")
+        return cls.read(as_png(ink.whole), "The card")
 
     @classmethod
     def of_cells(cls, inputs: Array) -> "Picture":
         """A rig's photocells or switches. The file says so, or ink would be sought in it."""
         cells = "".join(str(int(on)) for on in inputs)
-        (note := PngInfo()).add_text(_CELLS.decode(), f"{cells}.")
-        picture = ImageOps.invert(Image.fromarray(as_card(inputs).whole))
-        picture.save(png := io.BytesIO(), "PNG", pnginfo=note)
-        return cls.read(png.getvalue(), "The rig's card")
+        note = PngInfo()
+        note.add_text(_CELLS.decode(), f"{cells}.")
+        return cls.read(as_png(as_card(inputs).whole, note), "The rig's card")
 
     @classmethod
     def cut_down_to(cls, ink: Ink) -> "Picture":
         """Only what the optics use. The ink goes with it, as it could not be found again."""
-        np.savez(arrays := io.BytesIO(), **asdict(ink))
-        (note := PngInfo()).add(_INK_CHUNK, zlib.compress(arrays.getvalue(), 1))
-        Image.fromarray(~ink.scene).save(png := io.BytesIO(), "PNG", pnginfo=note)
-        return cls(key_of(png.getvalue()), png.getvalue(), ink)
+        arrays, note = io.BytesIO(), PngInfo()
+        np.savez(arrays, **asdict(ink))
+        note.add(_INK_CHUNK, zlib.compress(arrays.getvalue(), 1))
+        png = as_png(ink.scene, note)
+        return cls(key_of(png), png, ink)
 
     @property
     def ink(self) -> Ink:
         """Ink that came with the picture is quickly unpacked, so it is not held beyond its use."""
         if self.content[_FIRST_CHUNK] != _INK_CHUNK:
             return self._found_ink
-        if not (ink := self.fresh_ink or _inks_in_use.get(self.key)):
+        ink = self.fresh_ink or _inks_in_use.get(self.key)
+        if not ink:
             arrays = zlib.decompressobj().decompress(self.content[_FIRST_CHUNK.stop :], 10**6)
             ink = _inks_in_use[self.key] = Ink(**read_arrays(arrays))
         return ink
@@ -100,6 +98,10 @@ class Picture:
         file = io.BytesIO(self.content)
         file.name = self.name
         return read_ink(file)
+
+    @cached_property
+    def thumbnail(self) -> str:
+        return thumbnail_of(self.ink)
 
     @property
     def suffix(self) -> str:
@@ -114,7 +116,7 @@ class ExampleClass:
     name: str
     pictures: tuple[Picture, ...] = ()
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
-    """Pages and machines know a class by this, so that a new name disturbs neither."""
+    """Pages know a class by this, so that a new name does not disturb them."""
 
 
 @dataclass(frozen=True)
@@ -137,31 +139,41 @@ class Examples:
     def pictures(self) -> list[Picture]:
         return [picture for each in self.classes for picture in each.pictures]
 
+    @property
+    def cards(self) -> list[tuple[Picture, int]]:
+        """Each picture, with the place of its class."""
+        return [(p, label) for label, each in enumerate(self.classes) for p in each.pictures]
+
+    @cached_property
+    def listing(self) -> bytes:
+        classes = [[c.id, c.name, [picture.key for picture in c.pictures]] for c in self.classes]
+        return json.dumps(classes).encode()
+
+    @cached_property
+    def key(self) -> str:
+        return key_of(self.listing)
+
     def deck(self) -> Deck | None:
         names = [each.name for each in self.classes for _ in each.pictures]
         return Deck.from_inks([each.ink for each in self.pictures], names) if names else None
 
-    def by_id(self, class_id: str) -> ExampleClass:
+    def place_of(self, class_id: str) -> int:
         if class_id not in self.ids:
             raise InputError("That class is not here any more. Press Undo to bring it back.")
-        return self.classes[self.ids.index(class_id)]
+        return self.ids.index(class_id)
 
-    def class_of(self, picture: Picture) -> ExampleClass | None:
-        return next((each for each in self.classes if picture in each.pictures), None)
-
-    def with_picture(self, class_id: str, picture: Picture) -> "Examples":
-        """The picture leaves any other class: it can have one right answer only."""
-        if picture in self.by_id(class_id).pictures:
-            return self
-        rest = self.without_pictures([picture.key])
-        pictures = [*rest.pictures, picture]
-        if len(pictures) > MOST_EXAMPLES or sum(len(p.content) for p in pictures) > MOST_BYTES:
+    def with_cards(self, cards: Iterable[tuple[Picture, int]]) -> "Examples":
+        """A picture leaves any other class: it can have one right answer only."""
+        labels = dict(self.cards) | dict(cards)
+        if sum(len(picture.content) for picture in labels) > MOST_BYTES:
             raise InputError(
-                f"The console holds up to {MOST_EXAMPLES:,} examples, of "
-                f"{MOST_BYTES // 10**6} MB in all. Take some out first."
+                f"A project holds up to {MOST_BYTES // 10**6} MB of pictures. Remove some first."
             )
-        chosen = rest.by_id(class_id)
-        return rest._with(replace(chosen, pictures=(*chosen.pictures, picture)))
+        classes = []
+        for place, each in enumerate(self.classes):
+            pictures = tuple(picture for picture, label in labels.items() if label == place)
+            classes.append(replace(each, pictures=pictures))
+        return Examples(tuple(classes))
 
     def without_pictures(self, keys: Iterable[str]) -> "Examples":
         gone = set(keys)
@@ -180,16 +192,32 @@ class Examples:
         return Examples((*self.classes, ExampleClass(name)))
 
     def without_class(self, class_id: str) -> "Examples":
-        gone = self.by_id(class_id)
+        gone = self.classes[self.place_of(class_id)]
         if len(self.classes) <= 2:
             raise InputError("The machine needs two classes to tell apart. Add another first.")
         return Examples(tuple(each for each in self.classes if each is not gone))
 
     def renamed(self, class_id: str, typed: str) -> "Examples":
-        return self._with(replace(self.by_id(class_id), name=as_name(typed, LONGEST_NAME)))
+        place, name = self.place_of(class_id), as_name(typed, LONGEST_NAME)
+        classes = list(self.classes)
+        classes[place] = replace(classes[place], name=name)
+        if sum(each.name.casefold() == name.casefold() for each in classes) > 1:
+            raise InputError("This project has a class of that name. Choose another name.")
+        return Examples(tuple(classes))
 
-    def _with(self, new: ExampleClass) -> "Examples":
-        return Examples(tuple(new if each.id == new.id else each for each in self.classes))
+
+def as_png(ink: Array, note: PngInfo | None = None) -> bytes:
+    """Dark on white."""
+    png = io.BytesIO()
+    Image.fromarray(~ink).save(png, "PNG", pnginfo=note)
+    return png.getvalue()
+
+
+def thumbnail_of(ink: Ink) -> str:
+    """A very small PNG, in base64."""
+    picture = Image.fromarray(ink.scene)
+    picture.thumbnail(_THUMBNAIL)
+    return base64.b64encode(as_png(np.asarray(picture))).decode()
 
 
 def as_name(typed: str, longest: int) -> str:

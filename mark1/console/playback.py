@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from time import monotonic
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from mark1.cards import Ink
 from mark1.cards.ink import BLANK
 from mark1.console.examples import Picture
 from mark1.console.narration import cards, learning
-from mark1.console.practice import cost_too_much, practise
 from mark1.console.rig import Rig
-from mark1.console.session import Session
-from mark1.console.stepper import Card, Stepper
-from mark1.console.stopping import Ending, StoppingRule
-from mark1.console.workspace import Workspace
+from mark1.console.session import Session, read_card
+from mark1.console.stepper import Card, Ending, Stepper, StoppingRule
+from mark1.console.trials import choose_own_framing, estimate_for_new_cards
 from mark1.training.events import EpochEnded
 
 Pace = Literal["slow", "1", "10", "100", "1000", "max"]
@@ -23,48 +21,34 @@ FRAME_S = 1 / 15
 _DRAWING_FRAME_S = 0.2
 """While somebody draws, the page has better things to do than to paint the knobs."""
 _READING_S = 3.0
-_TELLING_S = 0.35
 _LONGEST_DEBT_S, _LONGEST_LEAP_S = 0.2, 1.0
 """Time lost to a busy computer is not made up in a rush."""
 
 
-class Told(NamedTuple):
-    """A card that has been told its class, and the accuracy before that."""
-
-    card: Card
-    label: int
-    accuracy: float | None
-
-
 class Playback:
-    def __init__(self, workspace: Workspace, rig: Rig, pace: Pace) -> None:
-        self._workspace, self._rig, self.pace = workspace, rig, pace
-        self._followed = workspace.session
-        self.motion: Literal["run", "epoch", "tell"] | None = None
-        self.fast_forwards = False
-        """Whether a fast pace leaps over the cards between frames, which costs far less."""
-        self.said = None
+    def __init__(self, session: Session, rig: Rig, pace: Pace, fast_forwards: bool) -> None:
+        """With `fast_forwards`, a fast pace leaps over the cards between frames, to cost less."""
+        self.session, self._rig, self.pace = session, rig, pace
+        self._fast_forwards, self._version = fast_forwards, session.version
+        self.motion: Literal["run", "epoch"] | None = None
+        self.trained = False
+        """Whether there is training that the undo list does not hold yet."""
+        self.spell: tuple[str, object] = "stepping", None
+        """The undo step that such training belongs to: its action, and which press of Run."""
         self.held: Card | None = None
         """A card that somebody holds up. It stays on show while the deck is run through."""
         self._card: Card | None = None
         self._stepper: Stepper | None = None
         self._stopping: StoppingRule | None = None
         self._ending: Ending | Literal["epoch"] | None = None
-        self._told: Told | None = None
+        self._accuracy_before: float | None = None
+        self._restarted = False
         self._due_s = 0.0
+        self.say(None)
 
-    @property
-    def session(self) -> Session:
-        return self._workspace.session
-
-    @property
-    def said(self) -> str | None:
-        """A sentence on what was last done. Whatever moves a pot replaces or removes it."""
-        return self._said
-
-    @said.setter
-    def said(self, sentence: str | None) -> None:
-        self._said, self._said_s = sentence, monotonic()
+    def say(self, sentence: str | None) -> None:
+        """On what was last done. Whatever moves a pot replaces or removes it."""
+        self.said, self._said_s = sentence, monotonic()
 
     @property
     def correcting(self) -> bool:
@@ -75,9 +59,10 @@ class Playback:
     @property
     def card(self) -> Card:
         """The card on show."""
-        if self.correcting and (correction := self.session.notes.correction):
-            return self._look(*self.session.card_at(correction.card))
-        return self.held or self._card or self._look(BLANK)
+        correction = self.session.notes.correction
+        if correction and self.correcting:
+            return self._read(*self.session.card_at(correction.card))
+        return self.held or self._card or self._read(BLANK)
 
     def sentence(self) -> str:
         session = self.session
@@ -86,87 +71,96 @@ class Playback:
         if self.said:
             return self.said
         lingering = self._due_s > monotonic() + 1  # as a trainer by hand does over each card
-        if self.motion in ("run", "epoch") and not (self.held or self._watched() or lingering):
+        if self.motion and not (self.held or self._watched() or lingering):
             return learning.under_way(session, hurry=self.motion == "run" and self.pace != "max")
         if self.held or self._card:
             return cards.about(self.card, session)
         return learning.at_rest(session)
 
+    # Following changes
+
+    def take_up(self, session: Session) -> None:
+        """Another machine, or this one at another moment. A drawing stays on the card."""
+        self.session, self.motion, self.trained, self._card = session, None, False, None
+        if self.held:
+            self.held.label = None
+        if session.notes.correction and session.notes.correction.to_do:
+            self.held = None
+        self.catch_up()
+
+    def catch_up(self, anyway: bool = False) -> None:
+        """If the machine or its cards have changed, so do the rig and the answer on show."""
+        if self._version is self.session.version and not anyway:
+            return
+        self._version = self.session.version
+        self._stepper = self._stopping = self._card = None
+        if self.session.empty_classes:
+            self.motion = None
+        self._rig.catch_up()
+        self._read_again()
+        self.say(None)
+
+    # A card that is held up
+
     def hold(self, ink: Ink, label: int | None = None, picture: Picture | None = None) -> None:
-        self.held, self.said = self._look(ink, label, picture), None
+        self.catch_up()
+        self.held = self._read(ink, label, picture)
+        self.say(None)
         if self._watched():
             self.motion = None
 
     def hold_frame(self, picture: Picture) -> None:
         """A webcam's frame, which nobody asked for, leaves the last sentence time to be read."""
         if self.said and monotonic() < self._said_s + _READING_S:
-            self.held = self._look(picture.ink, picture=picture)
+            self.held = self._read(picture.ink, picture=picture)
         else:
             self.hold(picture.ink, picture=picture)
 
     def clear(self) -> None:
-        self.held = self.said = None
+        self.held = None
+        self.say(None)
         if not self.motion:
             self._card = self._stepper = None
 
+    def correct(self, card: Card, label: int) -> str:
+        """Correct the machine once on the card, and show the motors' work and the new answer."""
+        self.motion, accuracy = None, self.session.accuracy()
+        drive = self.session.correct(card, label)
+        self.hold(card.ink, label, card.picture)
+        assert self.held
+        self.held.phase, self.held.drive = "turn", drive
+        return cards.corrected(card, self.held, self.session, accuracy)
+
+    # Training
+
     def step(self, whole_card: bool) -> None:
-        stepper = self._training()
-        self.motion = self.held = self.said = None
+        self._begin(("stepping", None))
+        self.motion, stepper = None, self._training()
         stepper.finish_card() if whole_card else stepper.next_phase()
         self._took(stepper)
 
     def start(self, motion: Literal["run", "epoch"]) -> None:
+        self._begin(("training", object()) if motion == "run" else ("stepping", None))
+        self._stopping = None
         self._training()
-        self.motion, self.said, self._due_s = motion, None, monotonic()
-        self.held = self._stopping = None
+        self.motion, self._due_s = motion, monotonic()
+
+    def run_to_the_end(self) -> None:
+        """As Run does, but at once."""
+        self.start("run")
+        stepper = self._training()
+        stepper.rush(lambda: False)
+        self._took(stepper)
 
     def pause(self) -> None:
         if self.motion and not (self.held or self._watched()):
-            self.said = learning.paused(self.session)
+            self.say(learning.paused(self.session))
         self.motion = None
 
     def set_pace(self, pace: Pace) -> None:
         self.pace, self._due_s = pace, monotonic()
         if self._watched():
             self.held = None
-
-    def tell(self, card: Card, label: int) -> None:
-        """Show one correction. If it fails or costs too much, the next press practises."""
-        session, told = self.session, self._told
-        again = told and told.card.ink is card.ink and told.label == label
-        if told and again and (card.answer != label or cost_too_much(session, told.accuracy)):
-            if shown := practise(session, [(card.ink, label)], told.accuracy):
-                if card.picture and not session.setup.own:
-                    session.add_to_deck([(card.picture, label)])
-                session.mark("practice", "It practised a card that was held up, among the others.")
-            self.motion = None
-            self.changed(learning.practised(session, label, shown))
-            return
-        self._told = Told(card, label, session.accuracy())
-        self._stepper = session.one_card(card.ink, label, **self._rig.options())
-        self.motion, self._due_s = "tell", monotonic()
-        self.held = self.said = None
-        self._go_on_telling()
-
-    def finish_telling(self) -> None:
-        while self.motion == "tell":
-            self._go_on_telling()
-
-    def changed(self, said: str | None) -> None:
-        """Follow a change to the machine, or to another. A card in hand is presented again."""
-        if self._followed is not self.session:
-            in_hand = self.held.picture if self.held else None
-            self._followed, self.motion, self.held, self._card = self.session, None, None, None
-            self._rig.catch_up()
-            if in_hand and not self.correcting:
-                self.hold(in_hand.ink, picture=in_hand)
-        else:
-            self._rig.catch_up()
-            self._look_again()
-        self._stepper = self._stopping = self._told = None
-        if self.session.empty_classes:
-            self.motion = None
-        self.said = None if self.motion else said
 
     def rest_s(self) -> float:
         """How long there is nothing to do."""
@@ -178,11 +172,8 @@ class Playback:
         if not self.motion or now < self._due_s:
             self._rig.heartbeat()
             return False
-        if self.motion == "tell":
-            self._go_on_telling()
-            return True
         stepper, machine = self._training(), self.session.run.machine
-        self.said = None
+        self.say(None)
 
         # Somebody who is drawing needs the computer more than training does.
         until_s = now + (FRAME_S / 4 if self.held and self.motion == "run" else FRAME_S)
@@ -197,7 +188,7 @@ class Playback:
         elif self.pace == "slow":
             stepper.next_phase()
             self._due_s = now + _READING_S
-        elif self.fast_forwards and self.pace in ("100", "1000"):
+        elif self._fast_forwards and self.pace in ("100", "1000"):
             self._due_s, began_us = max(self._due_s, now - _LONGEST_LEAP_S), machine.clock_us
             us_per_s = 1e6 * int(self.pace)
             stepper.rush(enough, began_us + int((now + FRAME_S - self._due_s) * us_per_s))
@@ -215,34 +206,46 @@ class Playback:
             self._due_s = max(self._due_s, now + _DRAWING_FRAME_S)
         self._took(stepper)
         if self.held or not self.motion:
-            self._look_again()
+            self._read_again()
         return True
+
+    def _begin(self, spell: tuple[str, object]) -> None:
+        session, knew_nothing = self.session, self.session.knows_nothing
+        session.cards_to_learn()  # A class with no examples is refused before anything changes.
+        choose_own_framing(session)
+        self._restarted = session.knows_nothing and not knew_nothing
+        self.spell, self.held = spell, None
+        self.catch_up()
+        self.say(None)
 
     def _watched(self) -> bool:
         """Whether the cards go by slowly enough to be followed one by one."""
         return self.motion == "run" and self.pace in ("slow", "1")
 
     def _training(self) -> Stepper:
+        session = self.session
         if self._stepper is None:
-            self._stepper = self.session.stepper(on_epoch=self._epoch_ended, **self._rig.options())
-        self._told = None
+            self._stepper = session.stepper(on_epoch=self._epoch_ended, **self._rig.options())
         if self._stopping is None:
-            mid_epoch = bool(self.session.run.state.tally["place"])
-            self._stopping = StoppingRule(len(self.session.cards_to_learn()), mid_epoch)
+            mid_epoch = bool(session.run.state.tally["place"])
+            self._stopping = StoppingRule(session.deck_size, mid_epoch)
+            self._accuracy_before = None if session.knows_nothing else session.accuracy()
+        self.trained = True
         return self._stepper
 
     def _took(self, stepper: Stepper) -> None:
-        self._card = stepper.card
+        session, self._card = self.session, stepper.card
+        session.pots_moved()
         if not stepper.ended:
             return
-        session, ending = self.session, self._ending
         if session.run.state.before_end:
             session.mark("mean")
-            self.said = learning.closing_turn(session)
-        elif ending == "stalled" and self._stopping:
-            self.said = learning.stalled(session, self._stopping.patience)
-        else:
-            self.said = learning.epoch_ended(session)
+            self._version = session.version
+        if session.setup.own and self.motion == "run":
+            session.notes.estimate = estimate_for_new_cards(session)
+        assert self._stopping
+        patience = self._stopping.patience if self._ending == "stalled" else None
+        self.say(learning.ended(session, patience, self._accuracy_before, self._restarted))
         self.motion = self._stepper = self._stopping = self._ending = None
 
     def _epoch_ended(self, ended: EpochEnded) -> None:
@@ -254,36 +257,20 @@ class Playback:
         if self._ending:
             self._stepper.stop()
         if self._ending or not self.motion or self.session.notes.chart.wants(ended.epoch):
-            self.session.record(ended)
+            self.session.draw_epoch(ended, self.session.accuracy())
 
-    def _go_on_telling(self) -> None:
-        stepper, told, session = self._stepper, self._told, self.session
-        assert stepper and told
-        if (shown := stepper.card) and shown.phase == "turn":
-            if shown.drive is not None:
-                session.mark("told", "It was corrected on a card that was held up.")
-            self.motion = self._stepper = self._card = None
-            self.hold(told.card.ink, told.label, told.card.picture)
-            self.said = cards.after_telling(shown, self.card, session, told.accuracy)
-            return
-        stepper.next_phase()
-        assert stepper.card
-        card = self._card = stepper.card
-        card.picture = told.card.picture
-        if card.phase == "turn" and session.run.state.rule.after_epoch:
-            session.correct_now(card)
-            self._rig.catch_up()
-        self._due_s = monotonic() + _TELLING_S * (4 if card.drive is not None else 1)
-
-    def _look(self, ink: Ink, label: int | None = None, picture: Picture | None = None) -> Card:
-        card = self.session.look(ink, label, picture, self._rig.add_up)
+    def _read(self, ink: Ink, label: int | None = None, picture: Picture | None = None) -> Card:
+        # The usual lead takes a pass through the deck, and in training it is out of date at once.
+        usual = None if self.motion or ink is BLANK else self.session.usual_lead()
+        card = read_card(self.session.run, ink, usual, self._rig.add_up)
+        card.label, card.picture = label, picture
         if card.answer is not None:
             self._rig.light(card.answer)
         return card
 
-    def _look_again(self) -> None:
+    def _read_again(self) -> None:
         """The pots have moved, so the answer on show may be out of date."""
-        if card := self.held:
-            self.held = self._look(card.ink, card.label, card.picture)
-        elif card := self._card:
-            self._card = self._look(card.ink, card.label)
+        if self.held:
+            self.held = self._read(self.held.ink, self.held.label, self.held.picture)
+        elif self._card:
+            self._card = self._read(self._card.ink, self._card.label)

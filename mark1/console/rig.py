@@ -74,7 +74,7 @@ class Rig:
             mirror=self._mirror,
             measure=self._measure,
         )
-        # The console keeps the pace. With any pace at all, the follower works the answer lamp.
+        # The console sets the pace. With any pace at all, the follower works the answer lamp.
         self._follower = Follower(board, lambda: self._run().weights, pace=math.inf)
         if self._measure:  # Refuse now a machine whose inputs are not on or off.
             board.add_up(pot_inputs(run.machine, np.full((1, run.machine.cells), 0.5))[0])
@@ -87,7 +87,7 @@ class Rig:
             self._trouble = str(error)
 
     def catch_up(self) -> None:
-        """Follow a change that no timeline made: a knob, damage, or another machine."""
+        """Follow a change that no timeline made: a knob, damage, or another project."""
         if self._port and self._laid_out_for != _layout(self._run()):
             self.try_again()
         self._tell(PotsMoved(0))

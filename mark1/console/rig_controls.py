@@ -1,48 +1,53 @@
 """What the console does about a card laid on the rig, a switch flicked or a button pressed."""
 
+from mark1.array import Array
 from mark1.console.classroom import Classroom
+from mark1.console.dispatcher import Dispatcher
 from mark1.console.examples import Picture
-from mark1.console.orders import obey
+from mark1.console.orders import order
+from mark1.console.orders.cards import tell
+from mark1.console.orders.training import reset
 from mark1.errors import InputError
 from mark1.rig.senses import Button, Press
 
-_BOARD_TAUGHT = "The board corrected itself when a button was pressed."
 
-
-def follow_controls(room: Classroom) -> bool:
-    """Take one look at the rig, if that is due. True if anything on show has changed."""
-    before = room.rig.seen
-    if (seen := room.rig.look()) is None:
-        return False
+def follow_controls(dispatcher: Dispatcher) -> None:
+    """Take one look at the rig, if that is due."""
+    room = dispatcher.room
+    before, seen = room.rig.seen, room.rig.look()
+    if seen is None:
+        return
     moved = seen.inputs.any() if before is None else (seen.inputs != before.inputs).any()
     if moved and not seen.trouble:
-        room.finish_telling()
-        picture = Picture.of_cells(seen.inputs)
-        room.playback.hold(picture.ink, picture=picture)
+        _hold(room, seen.inputs)
     for press in seen.presses:
         if press.teacher == "computer":
-            _obey(room, press)
+            _obey(dispatcher, press)
     if seen.weights is not None and (seen.weights != room.session.run.weights).any():
-        room.change("learning on the board", lambda: _copy_weights(room, seen.weights), more=True)
-        return True
-    return bool(moved or seen.presses)
+        dispatcher.carry_out(_copy_weights, weights=seen.weights)
+    dispatcher.show()
 
 
-def _obey(room: Classroom, press: Press) -> None:
+def _hold(room: Classroom, inputs: Array) -> None:
+    picture = Picture.of_cells(inputs)
+    room.playback.hold(picture.ink, picture=picture)
+
+
+def _obey(dispatcher: Dispatcher, press: Press) -> None:
     """A press is the page's own order, so it shows the same correction and can be undone."""
+    room = dispatcher.room
     try:
         if press.button == Button.FORGET:
-            obey(room, "reset", {})
-            return
-        room.finish_telling()
-        picture = Picture.of_cells(press.inputs)
-        room.playback.hold(picture.ink, picture=picture)
-        obey(room, "tell", {"label": room.session.run.labels[press.button]})
+            dispatcher.carry_out(reset)
+        else:
+            _hold(room, press.inputs)
+            dispatcher.carry_out(tell, label=room.session.run.labels[press.button])
     except InputError as error:
-        room.playback.said = str(error)
+        room.playback.say(str(error))
 
 
-def _copy_weights(room: Classroom, weights: object) -> None:
-    room.session.run.weights, room.session.notes.touched = weights, True
-    room.session.mark("board", _BOARD_TAUGHT)
-    room.playback.changed("The board is teaching, and these knobs follow its pots.")
+@order("learning on the board", joins=True)
+def _copy_weights(room: Classroom, weights: object) -> str:
+    room.session.run.weights = weights
+    room.session.mark("board", "The board corrected itself when a button was pressed.")
+    return "The board is teaching, and these knobs follow its pots."

@@ -1,4 +1,4 @@
-"""Saving a machine and its examples as a run, and opening one, in the folder of runs."""
+"""Saving a project as a run, and opening one, in the folder of runs."""
 
 import json
 import re
@@ -9,15 +9,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from mark1 import output_folders
 from mark1.console.examples import ExampleClass, Examples, Picture
-from mark1.console.narration.changes import hardware
+from mark1.console.narration.changes import broken_parts, hardware
 from mark1.console.session import Session
 from mark1.errors import InputError
 from mark1.runs.history import Remark, SetByHand
 from mark1.runs.run import Run
 
 _LONGEST_NAME = 60
-_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)\d)(?=\.|$)", re.IGNORECASE)
-"""Names that Windows keeps for itself."""
+_DEVICE = re.compile(r"^(con|prn|aux|nul|(com|lpt)\d)(?=\.|$)", re.IGNORECASE)
+"""Names that Windows reserves."""
 
 
 class SavedRuns:
@@ -39,13 +39,9 @@ class SavedRuns:
             raise InputError(f"There is no run “{name}” in {self._root}. Choose one from the list.")
         return self._root / name
 
-    def save(self, session: Session, examples: Examples, name: str = "") -> Path:
-        place = (
-            output_folders.unused_path(self._root / _file_name(name))
-            if name.strip()
-            else output_folders.dated_path(str(self._root), "console-")
-        )
-        extras = _example_files(examples) if examples.pictures else None
+    def save(self, session: Session, name: str) -> Path:
+        place = output_folders.unused_path(self._root / _file_name(name))
+        extras = _example_files(session.examples) if session.examples.pictures else None
         return _finished_run(session, place).save(place, extras=extras)
 
 
@@ -77,9 +73,9 @@ def _finished_run(session: Session, place: Path) -> Run:
     if not state.epochs or state.tally["place"] or (state.rule.at_end and not state.before_end):
         unfinished = Remark("It was saved part of the way through its training.")
         run.history = run.history.then(SetByHand(), unfinished)
-    if damage := hardware(session, setup.config.differences(setup.mended().config)):
+    if damage := hardware(session, broken_parts(session)):
         run.history = run.history.then(Remark(f"When it was saved: {damage}"))
-    if deck := session.deck:
+    if deck := session.deck():
         data = str(place / "examples") if setup.own else None
         run.history = run.history.with_origin(data=data).with_decks(deck, session.unseen)
         run.train_accuracy = None if session.empty_classes else run.test(deck).accuracy
@@ -111,4 +107,4 @@ def _file_name(text: str) -> str:
     """The text, but for what some system would not take in the name of a folder."""
     name = re.sub(r'[\x00-\x1f\ud800-\udfff<>:"/\\|?*]+', "_", text)[:_LONGEST_NAME].strip()
     name = re.sub(r"^\.+|\.+$", "_", name) or "_"
-    return f"{device[0]}_{name[device.end() :]}" if (device := _DEVICE.match(name)) else name
+    return _DEVICE.sub(r"\g<0>_", name)

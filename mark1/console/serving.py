@@ -12,18 +12,20 @@ from pathlib import Path
 
 from mark1.console.channel import Channel
 from mark1.console.classroom import Classroom, ConsolePlan
+from mark1.console.dispatcher import Dispatcher, reply_to
 from mark1.console.examples import LARGEST_PICTURE
 from mark1.console.listening import listen, server_for, url_of
-from mark1.console.orders import ALL_GROUPS, obey, outcome
+from mark1.console.migration import upgrade_workspace
+from mark1.console.orders import cards, classes, computer, damage, projects, training
 from mark1.console.pupils import teacher_orders
 from mark1.console.pupils.teacher import ClassPlan, TeacherRoom, opening
 from mark1.console.rig_controls import follow_controls
-from mark1.console.store import DATABASE, Store, free_store
-from mark1.console.view import view
 from mark1.console.web import application
+from mark1.console.workspace import InUse, is_workspace, locked, usual_folders
 from mark1.errors import InputError
 from mark1.text import typed
 
+GROUPS = (training, cards, classes, damage, projects, computer)
 _LOOPBACK = "127.0.0.1"
 _log = logging.getLogger("mark1")
 
@@ -38,75 +40,87 @@ def serve(
     """Serve until `stop` is set. `opened` is told the page's address."""
     channel = Channel()
     channel.publish({"busy": "Warming up: the cards are being drawn."})
-    if plan.run and (plan.run / DATABASE).is_file():
-        store, plan = Store(plan.run), replace(plan, run=None)
-        store.read()  # If it is in use, say so before a browser opens.
-    else:
-        store = free_store(plan.runs)
     with ExitStack() as stack:
-        stack.enter_context(closing(store))
-        for_class = pupils and stack.enter_context(opening(pupils, store.folder, http_port))
+        if plan.run and is_workspace(plan.run):
+            folder, plan = stack.enter_context(_taken(plan.run)), replace(plan, run=None)
+        else:
+            folder = stack.enter_context(free_folder(plan.runs))
+        for_class = pupils and stack.enter_context(opening(pupils, folder, http_port))
         address = stack.enter_context(_web_server(channel, http_port))
         stack.enter_context(_waits_explained(channel))
         # No browser opens for a run or a rig that is about to be refused.
-        if not (doubtful := plan.run or plan.port):
+        doubtful = plan.run or plan.port
+        if not doubtful:
             opened(address)
-        room = TeacherRoom(plan, store, channel, for_class) if for_class else Classroom(plan, store)
+        room = TeacherRoom(plan, folder, channel, for_class) if for_class else Classroom(plan, folder)
         stack.enter_context(closing(room.rig))
         if doubtful:
             opened(address)
         if isinstance(room, TeacherRoom):
+            dispatcher = Dispatcher(room, channel, (*GROUPS, teacher_orders), room.share_machine)
             stack.enter_context(room.teaching())
+        else:
+            dispatcher = Dispatcher(room, channel, GROUPS)
         try:
-            _operate(room, channel, stop)
+            _operate(dispatcher, channel, stop)
         finally:
-            saved = _autosave_at_the_end(room)
+            saved = _autosave_at_the_end(dispatcher)
         if not saved:
             _log.warning("The console goes on. Make room on a disk, or end it again to give up.")
             stop.clear()
-            _operate(room, channel, stop)
-            if not _autosave_at_the_end(room):
+            _operate(dispatcher, channel, stop)
+            if not _autosave_at_the_end(dispatcher):
                 raise InputError("The last changes in the console are lost.")
 
 
-def _operate(room: Classroom, channel: Channel, stop: threading.Event) -> None:
-    def show() -> None:
-        channel.pictures = {picture.key: picture for picture in room.workspace.examples.pictures}
-        channel.publish({**view(room), "busy": None})
+@contextmanager
+def free_folder(runs: Path) -> Iterator[Path]:
+    """The first of the usual workspaces that no other console is using."""
+    with ExitStack() as stack:
+        for folder in usual_folders(runs):
+            try:
+                stack.enter_context(_taken(folder))
+                break
+            except InUse as error:
+                _log.warning(f"{error} It is left as it is.")
+        yield folder
 
-    groups = (*ALL_GROUPS, teacher_orders) if isinstance(room, TeacherRoom) else ALL_GROUPS
-    show()
+
+@contextmanager
+def _taken(folder: Path) -> Iterator[Path]:
+    with locked(folder):
+        upgrade_workspace(folder)
+        yield folder
+
+
+def _operate(dispatcher: Dispatcher, channel: Channel, stop: threading.Event) -> None:
     while not stop.is_set():
         try:
-            order = channel.orders.get(timeout=room.playback.rest_s())
+            order = channel.orders.get(timeout=dispatcher.room.playback.rest_s())
         except queue.Empty:
             pass
         else:
-            reply = outcome(order.name, partial(obey, room, order.name, order.arguments, groups))
-            show()
-            order.reply.set_result(reply)
-        health = room.rig.view(), room.trouble
-        room.autosave()
-        moved = room.advance(lambda: not channel.orders.empty()) | follow_controls(room)
-        if moved or health != (room.rig.view(), room.trouble):
-            show()
+            obey = partial(dispatcher.obey, order.name, order.arguments)
+            order.reply.set_result(reply_to(order.name, obey))
+        reply_to("train", partial(dispatcher.advance, lambda: not channel.orders.empty()))
+        reply_to("follow the rig", partial(follow_controls, dispatcher))
 
 
-def _autosave_at_the_end(room: Classroom) -> bool:
+def _autosave_at_the_end(dispatcher: Dispatcher) -> bool:
     """Write to the workspace's folder or, failing that, to a temporary one."""
-    room.finish_telling()
-    room.autosave(at_once=True)
-    if not room.trouble:
-        _log.info("The machines and examples are kept in %s.", room.store.folder)
+    workspace = dispatcher.room.workspace
+    dispatcher.autosave(at_once=True)
+    if not dispatcher.trouble:
+        _log.info("Your projects are in %s.", workspace.folder)
         return True
-    _log.warning(room.trouble)
+    _log.warning(dispatcher.trouble)
     try:
-        with closing(Store(Path(tempfile.mkdtemp(prefix="mark1-console-")))) as spare:
-            spare.write(room.files())
+        spare = tempfile.mkdtemp(prefix="mark1-console-")
+        workspace.rescue(Path(spare))
     except (OSError, InputError):
         return False
-    command = typed(["mark1", "console", str(spare.folder)])
-    _log.warning(f"All is kept in a temporary folder instead. Go on from there with: {command}")
+    command = typed(["mark1", "console", spare])
+    _log.warning(f"Your last work is in a temporary folder instead. Go on with: {command}")
     return True
 
 
@@ -133,7 +147,8 @@ def _waits_explained(channel: Channel) -> Iterator[None]:
             if record.thread == machine_thread and record.levelno == logging.INFO:
                 channel.publish({"busy": record.getMessage()})
 
-    _log.addHandler(handler := ToThePage())
+    handler = ToThePage()
+    _log.addHandler(handler)
     try:
         yield
     finally:

@@ -1,289 +1,379 @@
-"""One machine in use: its run, its decks, and the notes that are kept on it."""
+"""The open project at work: its machine, and its cards as the photocells get them."""
 
 import math
+import threading
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from mark1.array import Array
-from mark1.cards import Deck, Ink, frame
+from mark1.cards import CardSettings, Deck, Ink, frame, render_deck
 from mark1.cards.ink import BLANK
 from mark1.config import Config
-from mark1.console.by_hand import HandCorrection, ways_to_correct
-from mark1.console.chart import ChartPoint
-from mark1.console.decks import rendered_deck, teachable, with_cards
-from mark1.console.examples import MOST_EXAMPLES, Examples, Picture
-from mark1.console.records import Notes, StoredMachine, Taught
-from mark1.console.setup import LARGEST_RETINA, Setup
+from mark1.console.by_hand import HandCorrection
+from mark1.console.chart import Chart, ChartPoint
+from mark1.console.examples import Examples, Picture
+from mark1.console.setup import Setup
+from mark1.console.snapshot import Notes, Snapshot, Summary
 from mark1.console.stepper import Card, Stepper
 from mark1.errors import InputError
 from mark1.hardware.inference import AddUp, pot_inputs, read
-from mark1.runs.blanks import answers_blanks
+from mark1.hardware.units import leads
+from mark1.runs.blanks import answers_blanks, stray_blanks
+from mark1.runs.classifying import is_close_call, usual_lead
 from mark1.runs.history import History, Origin, Remark, SetByHand
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run, mount, timeline
+from mark1.runs.scoring import MountedDeck
+from mark1.training import rules
 from mark1.training.events import EpochEnded
+from mark1.training.trainer import step_now
 
-MOST_POTS = 20_000
-_MARKS_THAT_JOIN = ("by hand", "board", "examples")
+_MOST_POTS, _LARGEST_RETINA = 20_000, 40
+_MARKS_THAT_JOIN = ("by hand", "board", "cards")
+_CARDS_BETWEEN = 10
+"""Given cards are repeated until one comes for so many rendered ones, or they would count for
+too little to be learned."""
 _SHARE_OF_WEIGHT = 0.02
+
+_decks_in_use: WeakValueDictionary[tuple[CardSettings, int, bool], Deck] = WeakValueDictionary()
+_rendering = threading.Lock()
 
 
 class Session:
-    """`examples` are its deck if `notes` names classes. Otherwise its cards are rendered."""
+    """Its deck is the cards that people gave, after the rendered ones if its classes have any."""
 
-    def __init__(
-        self,
-        run: Run,
-        notes: Notes,
-        examples: Examples,
-        given: Mapping[str, Any],
-        taught: Taught = (),
-    ) -> None:
+    def __init__(self, run: Run, notes: Notes, examples: Examples) -> None:
         _check_drawable(run)
-        self.run, self.notes, self.taught, self._given = run, notes, taught, given
-        self.replaces: str | None = None
-        """The machine that it has just taken over from, for the sake of another framing."""
+        self.run, self.notes, self.examples = run, notes, examples
+        self.version = object()
+        """Another one after any change but training."""
+        self._framed: dict[str, Array] = {}
+        self.rendered: Deck | None = None
         self.unseen: Deck | None = None
         """Cards that only measure it. They are never dealt, so nobody can teach it one."""
-        self._load_decks(examples)
-        _warm_up(run.config, run.input_spec.labels)
+        if not self.setup.own:
+            self.rendered = _rendered_deck(run.config.cards, run.seed, unseen=False)
+            self.unseen = _rendered_deck(run.config.cards, run.seed, unseen=True)
+        self._load_cards()
+        _warm_up(run.config, len(run.labels))
         if not notes.chart.points:
-            notes.chart.add(ChartPoint(0, None if run.curve else self.accuracy()))
-            for ended in run.curve:
-                if notes.chart.wants(ended.epoch):
-                    self._draw(ended, ended.test_accuracy)
+            self._begin_chart()
 
     @classmethod
-    def untrained(cls, setup: Setup, name: str, examples: Examples, seed: int) -> "Session":
-        labels = examples.labels if setup.own else setup.config.cards.classes
-        run = Run(setup.config, InputSpec(labels=labels), seed)
-        run.history = History(past=(SetByHand(),)) if setup.own else History(Origin(rendered=True))
-        notes = Notes(name=name, cards=setup.cards, class_ids=examples.ids if setup.own else ())
-        return cls(run, notes, examples, setup.given)
+    def of(cls, snapshot: Snapshot) -> "Session":
+        return cls(snapshot.run(), snapshot.notes(), snapshot.examples)
 
-    def stored(self) -> StoredMachine:
-        return StoredMachine.of(self.run, self.notes, self.taught, self.accuracy())
+    def snapshot(self) -> Snapshot:
+        return Snapshot.of(self.run, self.notes, self.examples)
+
+    def summary(self) -> Summary:
+        return Summary.of(self.run, self.notes, self.examples, self.accuracy())
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.run.config, self.notes.cards, self._given)
+        return Setup(self.run.config, self.notes.cards)
 
     @property
     def knows_nothing(self) -> bool:
-        return not self.run.machine.pots.shafts.any()
+        return not self.run.machine.shafts.any()
+
+    # Figures
 
     def accuracy(self) -> float | None:
-        """The one score: on unseen cards or, with the pupils' own classes, on their examples."""
-        return self._scored.score().accuracy if self._scored else None
+        """The one score: on unseen cards or, with own classes, on the examples."""
+        if self._exam:
+            return self._exam.score().accuracy
+        if self.empty_classes:
+            return None
+        return float(np.mean(read(self.run.machine, self.given_ink).answers == self.given_classes))
+
+    def learned(self) -> set[str]:
+        """The keys of the given cards that it answers rightly."""
+        if self._learned is None:
+            self._learned = set()
+            if self.given and not self.knows_nothing:
+                right = read(self.run.machine, self.given_ink).answers == self.given_classes
+                self._learned = {self.given[place][0].key for place in np.flatnonzero(right)}
+        return self._learned
+
+    def usual_lead(self) -> float | None:
+        """How far an answer leads on its own cards, if it has learned any."""
+        if self._usual_lead is None and not (self.knows_nothing or self.empty_classes):
+            ink = self._rendered_ink() if self.rendered else self.given_ink
+            self._usual_lead = usual_lead(self.run.machine, ink)
+        return self._usual_lead
+
+    def pots_moved(self) -> None:
+        self._learned: set[str] | None = None
+        self._usual_lead: float | None = None
+        self.notes.estimate = None
 
     # Cards
 
-    def look(
-        self,
-        ink: Ink,
-        label: int | None = None,
-        picture: Picture | None = None,
-        add_up: AddUp | None = None,
-    ) -> Card:
-        return answer_to(self.run, ink, label, picture, add_up)
-
-    def cards_to_learn(self) -> Deck:
-        if self.empty_classes or self.deck is None:
-            raise InputError(
-                f"“{self.empty_classes[0]}” has no examples, so the machine cannot learn it. "
-                "Under “Our classes”, add some to each class."
-            )
-        return self.deck
+    @property
+    def deck_size(self) -> int:
+        """With each card counted once."""
+        return len(self.rendered or ()) + len(self.given)
 
     def card_at(self, place: int) -> tuple[Ink, int]:
-        deck = self.cards_to_learn()
-        return cast(Ink, deck.cards[place]), int(self.run.input_spec.classes(deck)[place])
+        """Past the deck's end come the given cards again."""
+        rendered = self.rendered
+        if rendered and place < len(rendered):
+            return cast(Ink, rendered.cards[place]), int(rendered.classes[place])
+        picture, label = self.given[(place - len(rendered or ())) % len(self.given)]
+        return picture.ink, label
+
+    def deck(self) -> Deck | None:
+        """For a saved run and for trials."""
+        if not self.given:
+            return self.rendered
+        cards = [self.card_at(place) for place in range(self.deck_size)]
+        return Deck.from_inks([ink for ink, _ in cards], [self.run.labels[at] for _, at in cards])
+
+    def cards_to_learn(self) -> tuple[Array, Array]:
+        """The ink and the class of each card of an epoch."""
+        if self.empty_classes:
+            raise InputError(
+                f"“{self.empty_classes[0]}” has no examples, so the machine cannot learn it. "
+                "Draw one, and press its Add card."
+            )
+        if not self.rendered:
+            return self.given_ink, self.given_classes
+        if not self.given:
+            return self._rendered_ink(), self.rendered.classes
+        copies = math.ceil(len(self.rendered) / (_CARDS_BETWEEN * len(self.given)))
+        ink = np.concatenate([self._rendered_ink(), *[self.given_ink] * copies])
+        return ink, np.concatenate([self.rendered.classes, *[self.given_classes] * copies])
+
+    def set_examples(self, examples: Examples) -> None:
+        """The one way in which cards come and go. Other classes need a new machine."""
+        before, self.examples = self.examples, examples
+        if examples.ids != before.ids:
+            self.restart()
+        elif examples != before:
+            self._load_cards()
+            if examples.cards != before.cards:
+                self.notes.correction = None
+                remark = "People changed the cards in its deck." if self.rendered else None
+                self.mark("cards", remark)
 
     # Training
 
     def stepper(self, **options: Any) -> Stepper:
         """Training on the deck. `options` are those of `Timeline`."""
-        deck, state, length = self.cards_to_learn(), self.run.state, self.run.config.training.epochs
-        self.notes.touched, self.notes.correction = True, None
+        state, length = self.run.state, self.run.config.training.epochs
         training = timeline(
             self.run,
-            mount(self.run, deck),
+            mounted(self.run, *self.cards_to_learn()),
             # A rule with a closing turn needs an end to come to.
             epochs=(state.epochs // length + 1) * length if state.rule.at_end else math.inf,
             examine=self.accuracy if self.unseen else None,
             rest_if_converged=False,
             **options,
         )
-        return Stepper(self.run, training, cast(list[Ink], deck.cards))
+        self.notes.correction = None
+        return Stepper(self.run, training, lambda place: self.card_at(place)[0])
 
-    def one_card(self, ink: Ink, label: int, **options: Any) -> Stepper:
-        """A single presentation of a card from outside the deck."""
-        if self.run.state.before_end:
-            self.run.state.forget_the_rule()  # or more epochs would undo this correction
-        self.notes.touched, self.notes.correction = True, None
-        self._steered()
-        alone = mount(self.run, Deck.from_inks([ink], [self.run.labels[label]]))
-        training = timeline(self.run, alone, epochs=0, **options)
-        training.slip_in(framed(self.run, ink)[0], label)
-        return Stepper(self.run, training, [ink])
+    def draw_epoch(self, ended: EpochEnded, accuracy: float | None) -> None:
+        self.notes.chart.add(ChartPoint(ended.epoch, accuracy, ended.errors, ended.corrections))
 
-    def correct_now(self, card: Card) -> None:
-        """For a rule that waits for the epoch's end: a card that is told has none to wait for."""
-        run, step = self.run, self.run.config.training.step
-        # Such a rule leaves small weights, which its whole step would swamp.
-        step = min(step, np.abs(run.weights).max() * _SHARE_OF_WEIGHT) or step
-        drive = step * ways_to_correct(card.sums, run.machine.units.targets[card.label])
-        if drive.any():
-            card.drive = drive
-            run.machine.turn(np.outer(drive, card.inputs))
+    def correct(self, card: Card, label: int) -> Array | None:
+        """One correction, by the very reading that is on show. Returns each unit's drive, if any.
 
-    def record(self, ended: EpochEnded) -> None:
-        self._draw(ended, self.accuracy())
+        The rules that work on a whole deck have no answer to one card, so `classic` stands in.
+        """
+        assert card.sums is not None
+        machine, state = self.run.machine, self.run.state
+        rule = rules.margin if state.rule.correct is rules.margin else rules.classic
+        trainer = state.trainer._replace(drive=np.zeros(len(card.sums)))
+        units = machine.units._replace(sums=card.sums)
+        rule(trainer, units, machine.pots.taps, units.targets[label])
+        if not trainer.drive.any():
+            return None
+        step = step_now(trainer)
+        if state.rule.pooled and self.run.weights.any():  # A whole step would swamp its weights.
+            step = min(step, np.abs(self.run.weights).max() * _SHARE_OF_WEIGHT)
+        if state.before_end:
+            state.forget_the_rule()  # or more epochs would undo this correction
+        machine.turn(np.outer(step * trainer.drive, card.inputs))
+        self.mark("cards", "It was corrected on a card that was held up.")
+        return step * trainer.drive
 
-    # Interfering
+    def restart(self, config: Config | None = None, spec: InputSpec | None = None) -> None:
+        """Go on with every pot at zero, and the same cards."""
+        spec = spec or InputSpec(labels=self.examples.labels)
+        self.run = untrained_run(Setup(config or self.run.config, self.notes.cards), spec, self.run.seed)
+        _check_drawable(self.run)
+        self._framed = {}
+        self.notes.correction = self.notes.framed_for = None
+        self._load_cards()
+        self._begin_chart()
+        if self.rendered and self.given:
+            self.mark("cards", "People changed the cards in its deck.")
 
-    def refit(self, settings: Mapping[str, Any]) -> None:
-        """Keep the shafts where they are, on other hardware."""
-        self.run, self.notes.correction = self.run.changed(settings), None
-        self._mount()
-
-    def leave(self, time: str, conditions: Mapping[str, Any]) -> None:
-        """Let the machine stand, with settings that hold for that time only."""
-        usual = self.run.config.flat()
-        self.run = self.run.changed(conditions, after=time)
-        self.refit({key: usual[key] for key in conditions})
+    # By hand
 
     def turn_knob(self, unit: int, pot: int, steps: float) -> None:
         units, pots = self.run.machine.size
         if not (0 <= unit < units and 0 <= pot < pots):
             raise InputError("This machine has no such knob.")
-        shafts = self.run.machine.pots.shafts[:, :pots].copy()
+        shafts = self.run.machine.shafts.copy()
         shafts[unit, pot] += steps
-        self.run.weights, self.notes.touched = shafts, True
+        self.run.weights = shafts
         self.mark("by hand", "Knobs were turned by hand.")
 
-    def begin_correction(self, place: int) -> None:
-        ink, label = self.card_at(place)
-        card, targets = self.look(ink, label), self.run.machine.units.targets[label]
-        assert card.sums is not None and card.answer is not None
-        self.notes.correction = HandCorrection.of(
-            place, card.answer, card.inputs, card.sums, targets
-        )
+    def begin_correction(self) -> bool:
+        """Of the next card that is answered wrongly, if there is one. The cards take turns."""
+        ink, classes = self.cards_to_learn()
+        machine, last = self.run.machine, self.notes.correction
+        sums, answers = read(machine, ink[: self.deck_size])
+        turns = np.random.default_rng(self.run.seed).permutation(self.deck_size).tolist()
+        first = turns.index(last.card) + 1 if last and last.card in turns else 1
+        for place in turns[first:] + turns[:first]:
+            if answers[place] != classes[place]:
+                inputs = pot_inputs(machine, ink[place : place + 1])[0]
+                targets = machine.units.targets[classes[place]]
+                self.notes.correction = HandCorrection.of(
+                    place, int(answers[place]), inputs, sums[place], targets
+                )
+                return True
+        return False
 
-    def add_to_deck(self, cards: Iterable[tuple[Picture, int]]) -> None:
-        """A picture that is there already takes its new class."""
-        taught = tuple((dict(self.taught) | dict(cards)).items())
-        if len(taught) > MOST_EXAMPLES:
-            raise InputError(
-                f"A deck takes up to {MOST_EXAMPLES:,} more cards. Reset gives a new deck."
-            )
-        self.taught = taught
-        self._load_rendered()
+    def step_knob(self, unit: int, pot: int) -> None:
+        correction = self.notes.correction
+        assert correction
+        correction.done.append((unit, pot))
+        self.turn_knob(unit, pot, correction.ways[unit] * self.run.config.training.step)
 
-    def take_up(self, examples: Examples) -> None:
-        """Follow a change to the examples, or to the names of the classes."""
-        cards = self.deck.cards if self.deck else ()
-        self._load_decks(examples)
-        if cards != (self.deck.cards if self.deck else ()):
-            self.notes.correction = None
-        self.mark("examples")
+    # Interfering
 
-    def rebuild(self, run: Run, examples: Examples) -> None:
-        """Go on as `run`, which looks at the same examples in its own way."""
-        self._move_to(run)
-        self._load_decks(examples)
-        self.mark("examples")
+    def refit(self, settings: Mapping[str, Any], after: str | float = 0) -> None:
+        """The same shafts with other settings, once they have stood for a time."""
+        self.run, self.notes.correction = self.run.changed(settings, after=after), None
+        self._load_cards()
 
     def mark(self, word: str, sentence: str | None = None) -> None:
         """Note an interference: a `word` on the chart, and a `sentence` for the report."""
-        chart, epochs = self.notes.chart, self.run.state.epochs
+        self.version = object()
+        self.pots_moved()
+        chart, epochs, history = self.notes.chart, self.run.state.epochs, self.run.history
         if word in _MARKS_THAT_JOIN and chart.points[-1].mark == word:
             chart.points.pop()
         chart.add(ChartPoint(epochs, self.accuracy(), mark=word))
         said = f"After epoch {epochs:,}: {sentence}"
-        if sentence and said not in self.run.history.remarks[-1:]:
-            self._steered()
-            self.run.history = self.run.history.then(Remark(said))
+        if sentence and said not in history.remarks[-2:]:
+            if history.repeatable:
+                history = history.then(SetByHand())
+            self.run.history = history.then(Remark(said))
 
-    def _steered(self) -> None:
-        if self.run.history.repeatable:
-            self.run.history = self.run.history.then(SetByHand())
+    def _begin_chart(self) -> None:
+        self.notes.chart, self.notes.estimate = Chart(), None
+        self.notes.chart.add(ChartPoint(0, None if self.run.curve else self.accuracy()))
+        for ended in self.run.curve:
+            if self.notes.chart.wants(ended.epoch):
+                self.draw_epoch(ended, ended.test_accuracy)
 
-    def _draw(self, ended: EpochEnded, accuracy: float | None) -> None:
-        self.notes.chart.add(ChartPoint(ended.epoch, accuracy, ended.errors, ended.corrections))
-
-    def _load_decks(self, examples: Examples) -> None:
+    def _load_cards(self) -> None:
+        self.given = self.examples.cards
         self.empty_classes: list[str] = []
-        self.blanks_left_out = 0
-        if not self.notes.class_ids:
-            return self._load_rendered()
-        run, deck = self.run, examples.deck()
-        news: dict[str, Any] = {"labels": examples.labels}
+        if not self.rendered:
+            self._follow_own_classes()
+        self.given_ink = self._frame(picture for picture, _ in self.given)
+        self.given_classes = np.array([label for _, label in self.given], np.int64)
+        self._exam = mount(self.run, self.unseen) if self.unseen else None
+        self.version, self._learned, self._usual_lead = object(), None, None
+
+    def _follow_own_classes(self) -> None:
+        """The run takes their names. A blank among drawings teaches nothing, and is left out."""
+        run, deck = self.run, self.examples.deck()
+        news: dict[str, Any] = {"labels": self.examples.labels}
         if deck:
             news["answers_blanks"] = answers_blanks(deck, run.config.optics)
-        if (spec := run.input_spec.model_copy(update=news)) != run.input_spec:
-            self._move_to(Run(run.config, spec, run.seed))
-        self.deck = deck and teachable(deck, run.config.optics)
-        self.blanks_left_out = len(examples.pictures) - len(self.deck or ())
-        self.empty_classes = [each.name for each in examples.classes if not each.pictures]
-        self._mount()
+            # If several classes look empty they are no drawings, and Run will choose the camera.
+            with suppress(InputError):
+                stray = stray_blanks(deck, run.config.optics)
+                self.given = [self.given[place] for place in np.flatnonzero(~stray)]
+        spec = run.input_spec.model_copy(update=news)
+        if spec != run.input_spec:
+            self.run = Run(run.config, spec, run.seed)
+            self.run.state.restore(run.state.snapshot())
+            self.run.history = run.history
+        self.empty_classes = [each.name for each in self.examples.classes if not each.pictures]
 
-    def _move_to(self, run: Run) -> None:
-        run.state.restore(self.run.state.snapshot())
-        run.history, self.run = self.run.history, run
+    def _frame(self, pictures: Iterable[Picture]) -> Array:
+        """Each is framed once, so one more card costs no more than the first."""
+        self._framed = {
+            picture.key: self._framed[picture.key]
+            if picture.key in self._framed
+            else framed(self.run, picture.ink)[0]
+            for picture in pictures
+        }
+        return np.array(list(self._framed.values()))
 
-    def _load_rendered(self) -> None:
-        cards, seed = self.run.config.cards, self.run.seed
-        # It is held here because other machines can share a deck only while one holds it.
-        self._rendered, self.unseen = rendered_deck(cards, seed), rendered_deck(cards, seed, True)
-        brought = [(picture.ink, label) for picture, label in self.taught]
-        self.deck = with_cards(self._rendered, brought)
-        self._mount()
+    def _rendered_ink(self) -> Array:
+        assert self.rendered
+        return self.run.input_spec.ink(self.rendered, self.run.config)
 
-    def _mount(self) -> None:
-        deck = None if self.empty_classes else self.unseen or self.deck
-        self._scored = mount(self.run, deck) if deck else None
+
+def untrained_run(setup: Setup, spec: InputSpec, seed: int) -> Run:
+    run = Run(setup.config, spec, seed)
+    run.history = History(past=(SetByHand(),)) if setup.own else History(Origin(rendered=True))
+    return run
 
 
 def framed(run: Run, ink: Ink) -> Array:
     return frame([ink], run.config.optics, run.machine.shape)
 
 
-def answer_to(
-    run: Run,
-    ink: Ink,
-    label: int | None = None,
-    picture: Picture | None = None,
-    add_up: AddUp | None = None,
-) -> Card:
-    """The answer to a card, which changes nothing."""
+def mounted(run: Run, ink: Array, classes: Array) -> MountedDeck:
+    none_blank = np.zeros(len(ink), np.bool_)
+    return MountedDeck(run.machine, run.machine.mount(ink), tuple(run.labels), classes, none_blank)
+
+
+def read_card(run: Run, ink: Ink, usual: float | None, add_up: AddUp | None = None) -> Card:
+    """The one reading of a card that is held up. It changes nothing. `usual` is the usual lead."""
     seen = framed(run, ink)
-    card = Card(ink, label, "look", pot_inputs(run.machine, seen)[0], picture=picture)
+    card = Card(ink, None, "look", pot_inputs(run.machine, seen)[0])
     if not ink.blank or (ink is not BLANK and run.input_spec.answers_blanks):
         sums, answers = read(run.machine, seen, add_up)
         card.sums, card.answer = sums[0], int(answers[0])
+        if usual is not None:
+            card.close_call = bool(is_close_call(leads(run.machine.units, sums)[0], usual))
     return card
+
+
+@lru_cache(maxsize=8)
+def _rendered_deck(cards: CardSettings, seed: int, unseen: bool) -> Deck:
+    """All the machines of a class share one copy, even if they ask for it at once."""
+    key = cards, seed, unseen
+    if deck := _decks_in_use.get(key):
+        return deck
+    with _rendering:
+        return _decks_in_use.get(key) or _decks_in_use.setdefault(key, render_deck(*key))
 
 
 def _check_drawable(run: Run) -> None:
     if not run.input_spec.pictures:
         raise InputError("This run reads tables of numbers, and the console shows pictures only.")
-    if run.weights.size > MOST_POTS or max(run.machine.shape) > LARGEST_RETINA:
+    if run.weights.size > _MOST_POTS or max(run.machine.shape) > _LARGEST_RETINA:
         raise InputError(
-            f"The console can draw up to {MOST_POTS:,} pots and {LARGEST_RETINA}×{LARGEST_RETINA} "
-            "photocells. Choose a smaller machine, or fewer classes."
+            f"The console can draw up to {_MOST_POTS:,} pots and {_LARGEST_RETINA}×"
+            f"{_LARGEST_RETINA} photocells. Choose a smaller machine, or fewer classes."
         )
 
 
 @lru_cache(maxsize=32)
-def _warm_up(config: Config, labels: tuple[str, ...]) -> None:
+def _warm_up(config: Config, classes: int) -> None:
     """Have every stage compiled now, on a spare machine, and not at the first press of Run."""
-    spare = Run(config, InputSpec(labels=labels))
+    spare = Run(config, InputSpec(labels=tuple(map(str, range(classes)))))
     # One card under two names is sure to need a correction.
     twins = mount(spare, Deck.from_inks([BLANK, BLANK], spare.labels[:2]))
     timeline(spare, twins, epochs=1, listeners=[lambda event: None]).run()
     timeline(spare, twins, epochs=2).run()
     twins.score()
+    spare.machine.turn(np.ones(spare.machine.size))

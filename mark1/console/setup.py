@@ -1,11 +1,11 @@
-"""The settings that the page can change, and how its address spells them."""
+"""What can be chosen for a project, and how the page's address spells it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from importlib.resources import files
 from typing import Any, NamedTuple
 
 from mark1.cards import HISTORIC_DECKS
-from mark1.config import Config, as_typed, configure
+from mark1.config import Config, as_typed, configure, presets
 from mark1.errors import InputError
 
 
@@ -13,6 +13,14 @@ class DeckChoice(NamedTuple):
     words: str
     classes: str | None = None
     """The `cards.classes` of a rendered deck."""
+
+
+class Start(NamedTuple):
+    """A plain choice for a new project. Without a preset, it has the command's."""
+
+    name: str
+    words: str
+    dials: dict[str, Any]
 
 
 OPENING_PRESET = "sketchpad"
@@ -23,18 +31,46 @@ DECKS = {
     "outlines": DeckChoice("two outlines", "square,triangle"),
     "digits": DeckChoice("digits", "digits"),
     "letters": DeckChoice("letters", "letters"),
-    OWN: DeckChoice("our own"),
+    OWN: DeckChoice("our own classes"),
     **{name: DeckChoice(f"1960: {deck.words}") for name, deck in HISTORIC_DECKS.items()},
 }
-DAMAGE = ("pots.limit", "pots.levels", "pots.motion", "retina.dead", "pots.stuck")
+STARTS = (
+    Start("Shapes", "It learns shapes, and you try to fool it.", {}),
+    Start("Our own classes", "You name them, and draw or photograph examples.", {"cards": OWN}),
+    Start(
+        "By hand",
+        "4×4 photocells, and you turn the knobs.",
+        {"preset": "breadboard", "cards": "outlines", "retina": 4},
+    ),
+    Start("Letters", "It learns A to Z.", {"preset": OPENING_PRESET, "cards": "letters"}),
+    Start("The machine of 1960", "512 A-units, wired at random.", {"preset": "1960"}),
+)
 RULE = "training.rule"
+RULE_WORDS = {
+    "classic": "After a wrong answer, the lit pots turn one step toward the right one.",
+    "margin": "It also corrects a right answer that only just won.",
+    "hebb": "The lit pots turn toward the right answer at every card, right or wrong.",
+    "gamma": "As hebb, but the dark pots lose what the lit pots gain.",
+    "batch": "Mistakes are noted, and the pots turn once, at the end of each epoch.",
+    "pairs": "As classic, with a card from each class in turn.",
+    "averaged": "As classic, but at the end each pot turns to its average place.",
+    "hand": "As classic, by a simulated person who is slow and a little clumsy.",
+}
+DAMAGE: dict[str, tuple[Any, ...]] = {
+    "pots.limit": (127, 64, 32, 16, 8, 4),
+    "pots.levels": (255, 63, 31, 15, 7, 5, 3, 2),
+    "pots.motion": ("smooth", "ratchet"),
+    "retina.dead": (0, 0.1, 0.25, 0.5, 0.75, 0.9),
+    "pots.stuck": (0, 0.1, 0.25, 0.5, 0.75, 0.9),
+}
+"""What the page offers for each fault, from sound to broken."""
 SMALL_RETINA = 6
-LARGEST_RETINA = 40
 
 _PLAIN_DIALS = (RULE, *DAMAGE)
 _DIALS = ("preset", "cards", "retina", *_PLAIN_DIALS)
+_SHAPES = ("shapes", "two", "outlines")
 _MOST_RENDERED = 1200
-"""Cards in a deck of letters or digits, which keeps the wait for it to a few seconds."""
+"""Cards in a deck of letters or digits, so that the wait for it is only a few seconds."""
 _BY_HAND = {
     # Few, plain cards that fill the retina, so that a dozen corrections are enough.
     "cards.count": 15,
@@ -48,23 +84,25 @@ _BY_HAND = {
 }
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(NamedTuple):
     """A machine's settings, and the deck that was chosen for it, if not its preset's."""
 
     config: Config
     cards: str | None = None
-    given: Mapping[str, Any] = field(default_factory=dict)
-    """Settings from the command line, which hold for every preset."""
 
     @classmethod
-    def of(cls, preset: str, given: Mapping[str, Any]) -> "Setup":
-        return cls(configure(preset, settings=given), None, given)
-
-    def unframed(self) -> "Setup":
-        """For a rig with photocells or switches, whose cards lie just as they were put down."""
-        given = {**self.given, "optics.framing": "none"}
-        return replace(self, config=self.config.changed(given), given=given)
+    def of(cls, dials: Mapping[str, Any], given: Mapping[str, Any]) -> "Setup":
+        """`given` are settings from the command line, which hold for every preset."""
+        if unknown := [dial for dial in dials if dial not in _DIALS]:
+            raise InputError(f"The console has no dial {unknown[0]!r}. It has {', '.join(_DIALS)}.")
+        config = configure(dials.get("preset", OPENING_PRESET), settings=given)
+        changes = {dial: dials[dial] for dial in _PLAIN_DIALS if dial in dials}
+        if "retina" in dials:
+            changes |= {"retina.rows": dials["retina"], "retina.columns": dials["retina"]}
+        setup = cls(turned(config, changes), dials.get("cards"))
+        if setup.cards is None:
+            return setup
+        return cls(setup.config.changed(setup._deck_settings(setup.cards)), setup.cards)
 
     @property
     def own(self) -> bool:
@@ -79,105 +117,81 @@ class Setup:
     def by_hand(self) -> bool:
         return self.small and self.cards == "outlines"
 
-    def turned(self, dials: Mapping[str, Any]) -> "Setup":
-        if unknown := [dial for dial in dials if dial not in _DIALS]:
-            raise InputError(f"The console has no dial {unknown[0]!r}. It has {', '.join(_DIALS)}.")
-        setup, cards = self, dials.get("cards")
-        if "preset" in dials:
-            setup = Setup.of(dials["preset"], self.given)
-            # Of shapes, each preset has its own.
-            if self.cards in (OWN, "digits", "letters", *HISTORIC_DECKS):
-                cards = cards or self.cards
-        changes = {dial: dials[dial] for dial in _PLAIN_DIALS if dial in dials}
-        if "retina" in dials:
-            changes |= {"retina.rows": dials["retina"], "retina.columns": dials["retina"]}
-        if changes.get("pots.levels", "off") != "off" and setup.config.pots.limit == "off":
-            changes.setdefault("pots.limit", configure().pots.limit)  # Taps run from stop to stop.
-        setup = replace(setup, config=setup.config.changed(changes))
-        return setup if cards is None else setup._with_cards(str(cards))
-
-    def addressed(self, address: Mapping[str, str]) -> "Setup":
-        """The setup that a page's address stands for, whatever this one is."""
-        return Setup.of(address.get("preset", OPENING_PRESET), self.given).turned(address)
-
-    def damage(self) -> dict[str, Any]:
-        flat = self.config.flat()
-        return {dial: flat[dial] for dial in DAMAGE}
-
-    def mended(self) -> "Setup":
-        return self.turned(self._as_built().damage())
-
-    def same_machine(self, other: "Setup", any_rule: bool = False) -> bool:
-        """Whether the two differ only in damage, or in what own examples have no use for."""
-        loose = (*DAMAGE, *(RULE,) * any_rule, *("cards.", "optics.") * self.own)
-        return (self.config.preset, self.own) == (other.config.preset, other.own) and all(
-            key.startswith(loose) for key in self.config.differences(other.config)
-        )
-
     def dials(self) -> dict[str, Any]:
         """Where each dial stands."""
-        config, flat = self.config, self.config.flat()
-        named = (
-            name
-            for name, deck in DECKS.items()
-            if deck.classes and _classes(name) == config.cards.classes
-        )
+        flat = self.config.flat()
         return {
-            "preset": config.preset,
-            "cards": self.cards or next(named, ""),
-            "retina": config.retina.rows,
+            "preset": self.config.preset,
+            "cards": self.cards,
+            "retina": self.config.retina.rows,
             **{dial: flat[dial] for dial in _PLAIN_DIALS},
         }
 
     def address(self) -> dict[str, str]:
         """The preset, and each dial that has been turned away from it."""
-        built = self._as_built().dials()
+        built = Setup(configure(self.config.preset)).dials()
         return {
             dial: as_typed(value)
             for dial, value in self.dials().items()
-            if dial == "preset" or value not in (built[dial], "")
+            if dial == "preset" or value != built[dial]
         }
 
     def name(self) -> str:
-        """Such as `sketchpad, three shapes, batch rule`."""
-        dials, retina = self.dials(), self.config.retina
+        """Such as `Shapes`, or `worn, digits`."""
+        preset, retina = self.config.preset, self.config.retina
         if self.by_hand:
-            words = [f"by hand, {retina.rows}×{retina.columns}"]
-        else:
-            words = [dials["preset"], *([DECKS[dials["cards"]].words] if dials["cards"] else [])]
-        return ", ".join(words + [f"{dials[RULE]} rule"] * (RULE in self.address()))
+            return f"By hand, {retina.rows}×{retina.columns}"
+        for start in STARTS:
+            if start.dials.get("preset", OPENING_PRESET) == preset:
+                if start.dials.get("cards") == self.cards:
+                    return start.name
+        return f"{preset}, {DECKS[self.cards].words}" if self.cards else preset
 
-    def _as_built(self) -> "Setup":
-        return Setup.of(self.config.preset, self.given)
-
-    def _with_cards(self, name: str) -> "Setup":
+    def _deck_settings(self, name: str) -> dict[str, Any]:
         if name not in DECKS:
             raise InputError(f"There are no cards {name!r}. Choose one of {', '.join(DECKS)}.")
-        built = self._as_built().config
-        changes = {key: built.flat()[key] for key in _BY_HAND if self.by_hand}
-        if self.cards in HISTORIC_DECKS:
-            changes |= {key: built.flat()[key] for key in HISTORIC_DECKS[self.cards].settings}
-        # Evening a drawing out suits shapes alone: it would make tall and wide the same.
-        shapes, framing = name in ("shapes", "two", "outlines"), built.optics.framing
-        unsuited = framing in ("even", "upright") and not (shapes or built.framing_given)
-        changes["optics.framing"] = "fit" if unsuited else framing
+        changes: dict[str, Any] = {}
+        cards = self.config.cards
+        if name not in _SHAPES and not self.config.framing_given:
+            changes["optics.framing"] = plain_framing(self.config.preset)
         if name in HISTORIC_DECKS:
             changes |= HISTORIC_DECKS[name].settings
             changes["cards.count"] = min(changes["cards.count"], _MOST_RENDERED // 2)
         elif name != OWN:
-            each = _MOST_RENDERED // len(_classes(name))
-            counts = built.cards.count, built.cards.test_count
-            count, test_count = counts if shapes else map(min, counts, (each, each // 3))
-            changes |= {
-                "cards.classes": DECKS[name].classes,
-                "cards.filled": 0 if name == "outlines" else built.cards.filled,
-                "cards.count": count,
-                "cards.test_count": test_count,
-            }
-        setup = replace(self, cards=name)
-        changes |= _BY_HAND if setup.by_hand else {}
-        return replace(setup, config=self.config.changed(changes))
+            changes["cards.classes"] = DECKS[name].classes
+        if name in ("digits", "letters"):
+            each = _MOST_RENDERED // len(self.config.changed(changes).cards.classes)
+            changes["cards.count"] = min(cards.count, each)
+            changes["cards.test_count"] = min(cards.test_count, each // 3)
+        if name == "outlines":
+            changes["cards.filled"] = 0
+        if self.by_hand:
+            changes |= _BY_HAND
+        return changes
 
 
-def _classes(deck: str) -> tuple[str, ...]:
-    return configure(settings={"cards.classes": DECKS[deck].classes}).cards.classes
+def turned(config: Config, changes: Mapping[str, Any]) -> Config:
+    """With these settings, and with end stops if its pots now have taps, which run between them."""
+    if changes.get("pots.levels", "off") != "off" and config.pots.limit == "off":
+        changes = {"pots.limit": configure().pots.limit, **changes}
+    return config.changed(changes)
+
+
+def damage_in(config: Config) -> dict[str, Any]:
+    flat = config.flat()
+    return {fault: flat[fault] for fault in DAMAGE}
+
+
+def plain_framing(preset: str) -> str:
+    """Evening a drawing out suits shapes alone: it would make tall and wide the same."""
+    framing = configure(preset).optics.framing
+    return "fit" if framing in ("even", "upright") else framing
+
+
+def preset_lines() -> dict[str, str]:
+    """Each preset's file opens with a line that says what it is."""
+    lines = {}
+    for name in presets():
+        text = (files("mark1") / "presets" / f"{name}.toml").read_text("utf-8")
+        lines[name] = text.splitlines()[0].removeprefix("# ")
+    return lines

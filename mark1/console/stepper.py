@@ -1,17 +1,23 @@
-"""The engine's timeline, taken one phase or one card at a time."""
+"""The engine's timeline, taken one phase or one card at a time, and when it has gone far enough."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from mark1.array import Array
 from mark1.cards import Ink
 from mark1.console.examples import Picture
+from mark1.runs.run import Run
 from mark1.training import events
+from mark1.training.timeline import Timeline
 
-if TYPE_CHECKING:
-    from mark1.runs.run import Run
-    from mark1.training.timeline import Timeline
+Phase = Literal["expose", "sum", "decide", "turn", "look"]
+Ending = Literal["learned", "stalled"]
+
+_PATIENCE_CARDS = 20_000
+_PATIENCE_EPOCHS = 20, 200
+"""The least and the most. A small deck needs many epochs to turn the pots far."""
 
 
 @dataclass
@@ -20,7 +26,7 @@ class Card:
 
     ink: Ink
     label: int | None
-    phase: Literal["expose", "sum", "decide", "turn", "look"]
+    phase: Phase
     """A card that is only looked at is answered, and teaches nothing."""
     inputs: Array
     sums: Array | None = None
@@ -28,15 +34,16 @@ class Card:
     drive: Array | None = None
     end_stops: int = 0
     picture: Picture | None = None
+    close_call: bool = False
 
 
 class Stepper:
     """Between any two calls the timeline can be dropped: no motor is left running."""
 
-    def __init__(self, run: "Run", timeline: "Timeline", inks: Sequence[Ink]) -> None:
+    def __init__(self, run: Run, timeline: Timeline, ink_at: Callable[[int], Ink]) -> None:
         self.card: Card | None = None
         self.ended = False
-        self._tally, self._timeline, self._inks = run.state.tally, timeline, inks
+        self._tally, self._timeline, self._ink_at = run.state.tally, timeline, ink_at
         self._machine, self._others = run.machine, list(timeline.listeners)
         self._watch()
         self._phases = self._place = 0
@@ -89,7 +96,7 @@ class Stepper:
         card = self.card
         match event:
             case events.Exposed():
-                self.card = Card(self._inks[event.card], event.label, "expose", event.inputs)
+                self.card = Card(self._ink_at(event.card), event.label, "expose", event.inputs)
                 self._place = int(self._tally["place"])
             case events.Summed() if card:
                 card.phase, card.sums = "sum", event.sums
@@ -103,4 +110,28 @@ class Stepper:
                 card.end_stops += len(event.pots)
             case events.MotorsStopped():
                 self._motors_run = False
-        self._phases += isinstance(event, events.Exposed | events.Summed | events.Decided)
+        if isinstance(event, events.Exposed | events.Summed | events.Decided):
+            self._phases += 1
+
+
+class StoppingRule:
+    """Stops at a whole epoch with no correction, or when epochs have long been no better."""
+
+    def __init__(self, cards: int, mid_epoch: bool) -> None:
+        least, most = _PATIENCE_EPOCHS
+        self.patience = min(max(_PATIENCE_CARDS // cards, least), most)
+        self._mid_epoch = mid_epoch
+        self._errors = self._corrections = math.inf
+        self._waited = 0
+
+    def after(self, ended: events.EpochEnded) -> Ending | None:
+        if self._mid_epoch:  # Part of an epoch proves nothing.
+            self._mid_epoch = False
+            return None
+        if not ended.corrections:
+            return "learned"
+        better = ended.errors < self._errors or ended.corrections < self._corrections
+        self._waited = 0 if better else self._waited + 1
+        self._errors = min(self._errors, ended.errors)
+        self._corrections = min(self._corrections, ended.corrections)
+        return "stalled" if self._waited >= self.patience else None

@@ -1,110 +1,66 @@
-"""A workspace's folder. Its files are rows of one SQLite database, so all change or none."""
+"""A folder of the console's: an index, and the files that it names by their hashes.
 
-import itertools
-import logging
-import sqlite3
+A file never changes, and the index is replaced last, so a kill leaves the old state or the new.
+Each begins with its own hash, and holds its content twice unless that is large. So a damaged byte
+is noticed, and costs at most one large file.
+"""
+
+import hashlib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from mark1.errors import InputError
+from mark1.output_folders import replace_file
 
-DATABASE = "workspace.sqlite"
-_FORMAT = 2
+_INDEX = "index"
+_KEY_LENGTH = 20
+_KEY = re.compile(f"[0-9a-f]{{{_KEY_LENGTH}}}")
+_LARGEST_DOUBLED = 1_000_000
 
 
 class AutosaveError(InputError):
     """Its message names the folder."""
 
 
-class InUse(AutosaveError):
-    pass
+def key_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:_KEY_LENGTH]
 
 
 class Store:
-    """While it is open, no other console can use the folder. A kill frees it.
-
-    Only one thread at a time may use it.
-    """
-
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._database: sqlite3.Connection | None = None
-        self._written: dict[str, bytes] = {}
 
-    def read(self) -> dict[str, bytes]:
+    def read(self, key: str = _INDEX) -> bytes | None:
+        """None if the file is missing or damaged."""
+        file = self.folder / key
         try:
-            self._open()
-        except (OSError, sqlite3.Error) as error:
-            raise self._failure("read", error) from error
-        return self._written
+            stored = file.read_bytes()
+            half = len(stored) // 2
+            for copy in (stored[:half], stored[half:], stored):
+                content = copy[_KEY_LENGTH:]
+                if copy[:_KEY_LENGTH] == key_of(content).encode():
+                    return content
+            file.replace(file.with_suffix(".damaged"))  # so that a sound one can take its place
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            raise AutosaveError(f"Cannot read {file}: {error.strerror}.") from error
+        return None
 
-    def write(self, files: Mapping[str, bytes]) -> None:
-        """Afterwards the folder holds just these files. After a failure, it is as it was."""
+    def write(self, index: bytes, files: Mapping[str, bytes]) -> None:
+        """Afterwards it holds just these files, each under its key."""
         try:
-            if not (self.folder / DATABASE).exists():  # Somebody has tidied it away.
-                self.close()
-            with self._open() as database:
-                old = self._written
-                new = [(name, data) for name, data in files.items() if data != old.get(name)]
-                database.executemany("REPLACE INTO files VALUES (?, ?)", new)
-                gone = [(name,) for name in old if name not in files]
-                database.executemany("DELETE FROM files WHERE name = ?", gone)
-        except (OSError, sqlite3.Error) as error:
-            raise self._failure("write to", error) from error
-        self._written = dict(files)
+            self.folder.mkdir(parents=True, exist_ok=True)
+            there = {file.name for file in self.folder.iterdir() if _KEY.fullmatch(file.name)}
+            for key in files.keys() - there:
+                self._write_file(key, files[key])
+            self._write_file(_INDEX, index)
+            for key in there - files.keys():
+                (self.folder / key).unlink()
+        except OSError as error:
+            raise AutosaveError(f"Cannot write to {self.folder}: {error.strerror}.") from error
 
-    def close(self) -> None:
-        if self._database:
-            self._database.close()
-        self._database = None
-
-    def _open(self) -> sqlite3.Connection:
-        if self._database:
-            return self._database
-        self.folder.mkdir(parents=True, exist_ok=True)
-        database = sqlite3.connect(self.folder / DATABASE, timeout=0, check_same_thread=False)
-        try:
-            if database.execute("PRAGMA user_version").fetchone()[0] > _FORMAT:
-                raise sqlite3.DatabaseError("a newer mark1 wrote it")
-            # A deleted picture must be left neither in a free page nor in the journal.
-            database.executescript(f"""
-                PRAGMA locking_mode = EXCLUSIVE;
-                PRAGMA auto_vacuum = FULL;
-                PRAGMA secure_delete = ON;
-                PRAGMA journal_mode = TRUNCATE;
-                PRAGMA cache_size = 16;
-                BEGIN EXCLUSIVE;
-                CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, content BLOB NOT NULL);
-                PRAGMA user_version = {_FORMAT};
-                COMMIT;
-            """)
-            self._written = dict(database.execute("SELECT name, content FROM files"))
-        except sqlite3.Error:
-            database.close()
-            raise
-        self._database = database
-        return database
-
-    def _failure(self, doing: str, error: Exception) -> InputError:
-        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-            return InUse(f"Another console is using {self.folder}.")
-        return AutosaveError(f"Cannot {doing} {self.folder}: {getattr(error, 'strerror', error)}.")
-
-
-def free_store(runs: Path) -> Store:
-    """`runs/console` or, if that cannot be had, the first of `console-2`, … that can."""
-    for number in itertools.count(1):
-        folder = runs / ("console" if number == 1 else f"console-{number}")
-        existed = (folder / DATABASE).is_file()
-        links = folder.is_symlink() or (folder / DATABASE).is_symlink()
-        if links or (not existed and (folder.is_file() or any(folder.glob("*")))):
-            continue
-        try:
-            (store := Store(folder)).read()
-        except InputError as error:
-            if not (existed or isinstance(error, InUse)):
-                raise InputError(f"{error} Start the console in another folder.") from error
-            logging.getLogger("mark1").warning(f"{error} It is left as it is.")
-        else:
-            break
-    return store
+    def _write_file(self, name: str, content: bytes) -> None:
+        copies = 2 if len(content) <= _LARGEST_DOUBLED else 1
+        replace_file(self.folder / name, (key_of(content).encode() + content) * copies)

@@ -9,32 +9,36 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.cards.ink import BLANK
-from mark1.console import explanations
 from mark1.console.chart import ChartPoint
 from mark1.console.classroom import Classroom
 from mark1.console.examples import LARGEST_PICTURE, LONGEST_NAME
-from mark1.console.narration.figures import percent, scored_cards, signed
+from mark1.console.narration.figures import cards_learned, estimated, percent, scored_cards, signed
+from mark1.console.orders.classes import MOST_FILES_AT_ONCE
+from mark1.console.project import LONGEST_PROJECT_NAME
 from mark1.console.session import Session, framed
-from mark1.console.setup import DECKS
+from mark1.console.setup import DAMAGE, DECKS, RULE_WORDS, STARTS, preset_lines
 from mark1.console.stepper import Card
-from mark1.console.workspace import LONGEST_MACHINE_NAME
 from mark1.hardware.inference import cell_signals
 from mark1.report.wording import learning_seconds, unit_names
 from mark1.runs.run import Run
-from mark1.text import counted
 from mark1.training.rules import RULES
 
 _STARTED = uuid.uuid4().hex
 """Tells an open page that the command has been started again."""
 
 
-def view(room: Classroom) -> dict[str, Any]:
-    session = room.session
+def view(room: Classroom, trouble: str | None) -> dict[str, Any]:
+    """`trouble` is why the last changes are not on disk."""
+    session, project = room.session, room.project
     now = ChartPoint(session.run.state.epochs, session.accuracy())
     return {
         "choices": _choices(),
+        "project": {
+            "id": project.id,
+            "name": project.name,
+            "worthProtecting": project.index.named and not session.knows_nothing,
+        },
         "machine": _machine(session),
-        "machines": _machines(room, now),
         "pots": _pots(session),
         "card": card_part(session.run, room.playback.card, room.playback.held is not None),
         "correction": _correction(room),
@@ -42,14 +46,13 @@ def view(room: Classroom) -> dict[str, Any]:
         "chart": session.notes.chart.up_to(now),
         "classes": [
             {"id": each.id, "name": each.name, "examples": [p.key for p in each.pictures]}
-            for each in room.workspace.examples.classes
+            for each in session.examples.classes
         ],
-        "history": {"undo": room.history.to_undo, "redo": room.history.to_redo},
+        "history": {"undo": project.to_undo, "redo": project.to_redo, "made": project.steps_made},
         "autosave": {
-            "folder": str(room.store.folder),
-            "trouble": room.trouble,
+            "folder": str(room.workspace.folder) if room.rights.sees_files else None,
+            "trouble": trouble,
             "started": _STARTED,
-            "welcome": room.welcome,
         },
         "rig": room.rig.view(),
     }
@@ -58,12 +61,15 @@ def view(room: Classroom) -> dict[str, Any]:
 @cache
 def _choices() -> dict[str, Any]:
     return {
-        "presets": list(explanations.preset_lines().items()),
-        "rules": [(rule, explanations.RULES.get(rule, "")) for rule in RULES],
+        "starts": [start._asdict() for start in STARTS],
+        "presets": list(preset_lines().items()),
+        "rules": [(rule, RULE_WORDS.get(rule, "")) for rule in RULES],
         "decks": [(name, deck.words) for name, deck in DECKS.items()],
+        "damage": DAMAGE,
         "largestPicture": LARGEST_PICTURE,
+        "mostFiles": MOST_FILES_AT_ONCE,
         "longestName": LONGEST_NAME,
-        "longestMachineName": LONGEST_MACHINE_NAME,
+        "longestProjectName": LONGEST_PROJECT_NAME,
     }
 
 
@@ -73,7 +79,7 @@ def outline_part(run: Run) -> dict[str, Any]:
     return {
         "labels": run.labels,
         "binary": machine.units.binary,
-        "codes": ["".join(map(str, (row[::-1] > 0) * 1)) for row in machine.units.targets],
+        "codes": ["".join(np.where(row[::-1] > 0, "1", "0")) for row in machine.units.targets],
         "shape": machine.shape,
         "dead": np.flatnonzero(machine.dead_cells).tolist(),
     }
@@ -87,6 +93,7 @@ def _machine(session: Session) -> dict[str, Any]:
         "units": unit_names(run),
         "framing": run.config.optics.framing if setup.own else None,
         "framingChoice": choice and choice.sentence,
+        "own": setup.own,
         "small": setup.small,
         "limit": None if run.config.pots.limit == "off" else run.config.pots.limit,
         "spacing": float(machine.pots.spacing),
@@ -95,20 +102,6 @@ def _machine(session: Session) -> dict[str, Any]:
         "dials": setup.dials(),
         "address": setup.address(),
     }
-
-
-def _machines(room: Classroom, now: ChartPoint) -> list[dict[str, Any]]:
-    records = [other.record for other in room.workspace.others]
-    rows = [(record.notes.name, record.epochs, record.accuracy) for record in records]
-    shown = room.session.notes.name
-    return [
-        {
-            "name": name,
-            "summary": counted(epochs, "epoch") + f", {percent(accuracy)} right" * bool(accuracy),
-            "shown": name == shown,
-        }
-        for name, epochs, accuracy in sorted([*rows, (shown, now.epoch, now.accuracy)])
-    ]
 
 
 def _pots(session: Session) -> dict[str, Any]:
@@ -124,6 +117,9 @@ def card_part(run: Run, card: Card, held: bool) -> dict[str, Any]:
     cells = card.inputs[:-1]
     if run.config.plugboard.a_units:
         cells = cell_signals(run.machine, framed(run, card.ink))[0]
+    # A card that is held up is read at once, and Phase shows that reading bit by bit.
+    sums = None if card.phase == "expose" else card.sums
+    answer = None if card.phase in ("expose", "sum") else card.answer
     scene = run.config.optics.framing == "camera"
     seen = card.ink.scene if scene else card.ink.whole
     return {
@@ -137,9 +133,10 @@ def card_part(run: Run, card: Card, held: bool) -> dict[str, Any]:
         "phase": card.phase,
         "cells": _rounded(cells),
         "inputs": _rounded(card.inputs),
-        "sums": _rounded(card.sums),
-        "readings": None if card.sums is None else list(map(signed, card.sums)),
-        "answer": card.answer,
+        "sums": _rounded(sums),
+        "readings": None if sums is None else list(map(signed, sums)),
+        "answer": answer,
+        "closeCall": card.close_call and answer is not None,
         "drive": _rounded(card.drive),
     }
 
@@ -152,7 +149,7 @@ def _correction(room: Classroom) -> dict[str, Any] | None:
 
 
 def _status(room: Classroom, now: ChartPoint) -> dict[str, Any]:
-    playback = room.playback
+    playback, estimate = room.playback, room.session.notes.estimate
     return {
         "motion": playback.motion,
         "pace": playback.pace,
@@ -161,6 +158,8 @@ def _status(room: Classroom, now: ChartPoint) -> dict[str, Any]:
         "epochs": now.epoch,
         "accuracy": percent(now.accuracy),
         "scoredCards": scored_cards(room.session),
+        "estimate": estimated(estimate) if estimate else None,
+        "learned": cards_learned(room.session),
     }
 
 

@@ -1,26 +1,28 @@
 """The web application: the page's files, the lessons, and the connection to the machine."""
 
 import asyncio
-import io
 import json
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from PIL import Image, ImageOps
+import numpy as np
 from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocket, WebSocketClose, WebSocketDisconnect
 
 from mark1.console.channel import Channel
+from mark1.console.examples import as_png
 from mark1.console.lessons import LessonPages, list_lessons
-from mark1.console.same_origin import OwnPageOnly
 
 _PAGE = Path(__file__).parent / "page"
 # Not the system's table: on some Windows machines that calls a script plain text.
@@ -28,6 +30,8 @@ _KINDS = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _FILES = {file.name: file for file in _PAGE.iterdir() if file.suffix in _KINDS}
 _PAGE_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
 _LESSON_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
+_REFUSAL = "The console answers only its own page. Open the address that `mark1 console` printed."
 
 
 class _Message(BaseModel):
@@ -56,6 +60,27 @@ def application(channel: Channel) -> Starlette:
     return Starlette(routes=routes, middleware=[Middleware(OwnPageOnly)])
 
 
+class OwnPageOnly:
+    """Shuts other sites out: a page on the web can make a browser call this computer."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = PlainTextResponse(_REFUSAL, 403) if scope["type"] == "http" else WebSocketClose()
+        await (self._app if _welcome(scope) else refusal)(scope, receive, send)
+
+
+def _welcome(scope: Scope) -> bool:
+    headers = Headers(scope=scope)
+    host = headers.get("host", "")
+    if not _LOOPBACK.fullmatch(host) or headers.get("origin") not in (None, f"http://{host}"):
+        return False
+    # Pictures and frames are fetched with no Origin. A link in a teacher's slides may lead here.
+    linked = scope["path"] == "/" and headers.get("sec-fetch-dest") == "document"
+    return linked or headers.get("sec-fetch-site", "none") in ("none", "same-origin")
+
+
 def page_routes(
     channel_for: Callable[[Request], Channel], lesson: Callable[[Request], Awaitable[str | None]]
 ) -> list[Route]:
@@ -65,9 +90,8 @@ def page_routes(
         channel, key = channel_for(request), request.path_params["key"]
         # An example may be taken out while a page is still asking for it.
         example = channel.pictures.get(key) or channel.tray.get(key)
-        picture = Image.fromarray(example.ink.scene) if example else Image.new("L", (1, 1))
-        ImageOps.invert(picture).save(png := io.BytesIO(), "PNG")
-        return _served(png.getvalue(), "image/png", _PAGE_POLICY)
+        scene = example.ink.scene if example else np.zeros((1, 1), np.uint8)
+        return _served(as_png(scene), "image/png", _PAGE_POLICY)
 
     async def one_lesson(request: Request) -> Response:
         if not (page := await lesson(request)):
@@ -94,7 +118,6 @@ class Connection:
     def __init__(self, socket: WebSocket, channel: Channel) -> None:
         self._socket, self._channel = socket, channel
         self._sent: dict[str, str] = {}
-        self._alone = not channel.pages
 
     async def serve(self) -> None:
         drawing = asyncio.create_task(self._send_views())
@@ -116,7 +139,7 @@ class Connection:
                 await self._send(None)
 
     async def _send(self, reply: dict[str, Any] | None) -> None:
-        parts, sent = self._channel.parts | {"alone": json.dumps(self._alone)}, self._sent
+        parts, sent = self._channel.parts, self._sent
         self._sent = parts
         new = ",".join(f'"{name}":{text}' for name, text in parts.items() if text != sent.get(name))
         if new or reply:

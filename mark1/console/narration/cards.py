@@ -4,9 +4,8 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.console.by_hand import LIT
-from mark1.console.narration.figures import joined, score, signed
+from mark1.console.narration.figures import got_worse, joined, score, signed
 from mark1.console.narration.learning import how_to_teach
-from mark1.console.practice import cost_too_much
 from mark1.console.session import Session
 from mark1.console.stepper import Card
 from mark1.hardware.units import NO_ANSWER
@@ -20,18 +19,21 @@ def about(card: Card, session: Session) -> str:
     return phases.get(card.phase, _seen)(card, session)
 
 
-def after_telling(told: Card, now: Card, session: Session, accuracy: float | None) -> str:
-    turned, says = _turned(told, session), _named(session.run, now.answer)
-    again = f"Press {_named(session.run, told.label)} once more, and it will practise"
-    if now.answer != told.label:
-        return f"{turned} It still says {says}. {again} this card."
-    if cost_too_much(session, accuracy):
-        return joined(
-            f"Now it says {says}, but the correction has upset other cards.",
-            score(session),
-            f"{again} them all.",
-        )
-    return turned if told.answer == told.label else f"{turned} Now it says {says}."
+def corrected(before: Card, now: Card, session: Session, accuracy: float | None) -> str:
+    """On one correction of a card that was held up. `accuracy` is the score before it."""
+    run, right = session.run, before.answer == now.label
+    said = f"It said {_named(run, before.answer)}, which was {'right' if right else 'wrong'}"
+    if now.drive is None:
+        return f"{said}, so the motors rest."
+    if right:
+        said += ", but not firmly enough"
+    turned = f"{said}, so the motors turned the lit pots {_ways(now.drive, run)}."
+    if now.answer != now.label:
+        says = "It still says" if now.answer == before.answer else "Now it says"
+        return joined(turned, f"{says} {_named(run, now.answer)}.", how_to_teach(session))
+    if got_worse(session, accuracy):
+        return joined(turned, "That has upset other cards.", how_to_teach(session, again=True))
+    return turned if right else f"{turned} Now it says {_named(run, now.answer)}."
 
 
 def instruction(session: Session) -> str:
@@ -68,51 +70,67 @@ def _exposed(card: Card, session: Session) -> str:
         if session.run.config.plugboard.a_units
         else f"It lights {lit:,} of the {count:,} photocells, and that is all the machine sees."
     )
-    return f"A card of {_named(session.run, card.label)} is shown. {path}"
+    which = "Your card" if card.label is None else f"A card of {_named(session.run, card.label)}"
+    return f"{which} is shown. {path}"
 
 
 def _summed(card: Card, session: Session) -> str:
     assert card.sums is not None
     run, sums = session.run, list(map(signed, card.sums))
-    named = [" ".join(pair) for pair in zip(unit_names(run), sums, strict=True)]
-    named = named[::-1] if run.machine.units.binary else named  # as the panel shows them
+    source = "A-unit" if run.config.plugboard.a_units else "photocell"
+    said = f"Each lit {source} sends a current through its pot. The currents add up on the meter"
+    if len(sums) > 1:
+        said += "s"
+    if session.knows_nothing and set(sums) == {"0"}:
+        return f"{said}. Every pot is at zero, and so is every sum."
     if session.knows_nothing:
-        result = ". Every pot is at zero, so they show only the circuit's own small errors"
-        result = result if set(sums) != {"0"} else ". Every pot is at zero, and so is every sum"
-    else:
-        result = f": {sums[0]}" if len(sums) == 1 else f": {', '.join(named)}" * (len(sums) <= 3)
-    return (
-        f"Each lit {'A-unit' if run.config.plugboard.a_units else 'photocell'} sends a current "
-        f"through its pot. The currents add up on the meter{'s' * (len(sums) > 1)}{result}."
-    )
+        return f"{said}. Every pot is at zero, so they show only the circuit's own small errors."
+    if len(sums) == 1:
+        return f"{said}: {sums[0]}."
+    if len(sums) > 3:
+        return f"{said}."
+    named = [f"{name} {figure}" for name, figure in zip(unit_names(run), sums, strict=True)]
+    if run.machine.units.binary:
+        named.reverse()  # as the panel shows them
+    return f"{said}: {', '.join(named)}."
 
 
 def _why(sums: Array, session: Session) -> str:
     if session.knows_nothing:
         return "Every pot is at zero, so the machine can only guess: it"
     if len(sums) == 1:
-        just = "just " * (signed(sums[0]) == "0")
-        return f"The sum is {f'{just}above' if sums[0] > 0 else 'not above'} zero, so the machine"
+        above = "just above" if signed(sums[0]) == "0" else "above"
+        return f"The sum is {above if sums[0] > 0 else 'not above'} zero, so the machine"
     if session.run.machine.units.binary:
         bits = "".join("1" if value > 0 else "0" for value in sums[::-1])
         return f"A sum above zero is a 1. From the left the lamps spell {bits}, so the machine"
-    close = len(set(map(signed, np.sort(sums)[-2:]))) == 1
-    return f"The largest sum wins{', by less than one step' * close}, so the machine"
+    second, first = map(signed, np.sort(sums)[-2:])
+    if first == second:
+        return "The largest sum wins, by less than one step, so the machine"
+    return "The largest sum wins, so the machine"
 
 
 def _decided(card: Card, session: Session) -> str:
     assert card.sums is not None
     said = f"{_why(card.sums, session)} says {_named(session.run, card.answer)}."
+    if card.close_call:
+        said = (
+            f"It says {_named(session.run, card.answer)}, but that is a close call. The machine "
+            "must pick one of its classes, even for a card that is none of them."
+        )
     if card.label is None:
         return said
     if card.answer == card.label:
-        return f"{said} That is right{', by luck' * session.knows_nothing}."
+        luck = ", by luck" if session.knows_nothing else ""
+        return f"{said} That is right{luck}."
     return f"{said} That is wrong: the card is {_named(session.run, card.label)}."
 
 
 def _turned(card: Card, session: Session) -> str:
     run, right = session.run, card.answer == card.label
     training = run.config.training
+    if card.label is None:
+        return f"Nobody has said what this card is, so the motors rest. {_how_to_tell(session)}"
     if card.drive is None:
         if right:
             return "The answer was right, so the motors rest. There is nothing to correct."
@@ -154,5 +172,11 @@ def _seen(card: Card, session: Session) -> str:
     if session.knows_nothing:
         return f"{said} {how_to_teach(session)}"
     if card.label is None:
-        return f"{said} If that is wrong, tell it the right answer."
-    return said if card.answer == card.label else f"{said} Under “Try it”, you can tell it so."
+        return f"{said} {_how_to_tell(session)}"
+    return said
+
+
+def _how_to_tell(session: Session) -> str:
+    if session.setup.own:
+        return "If it is wrong, add the card to its class."
+    return "If it is wrong, press the right answer."

@@ -1,12 +1,14 @@
-"""Sentences on damage and repair, and on going from one machine to another."""
+"""Sentences on damage and repair, and on going from one project to another."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from mark1.console.explanations import RULES
 from mark1.console.narration.figures import joined, percent, score, scored_cards, signed
 from mark1.console.narration.learning import at_rest, how_to_teach
+from mark1.console.project import Project
 from mark1.console.session import Session
+from mark1.console.setup import damage_in
+from mark1.console.trials import training_would_help
 from mark1.console.workspace import Workspace
 from mark1.text import counted
 
@@ -20,6 +22,12 @@ def compared(session: Session, before: float | None) -> str:
     return (
         f"It got {percent(before)} of {scored_cards(session)} right, and now gets {percent(after)}."
     )
+
+
+def broken_parts(session: Session) -> list[str]:
+    """The settings that mending would change."""
+    now = damage_in(session.run.config)
+    return [key for key, value in session.notes.sound.items() if now[key] != value]
 
 
 def hardware(session: Session, keys: Iterable[str]) -> str:
@@ -45,12 +53,12 @@ def damaged(session: Session, what: str, before: float | None, settings: Mapping
     """`settings` are those that the damage changed."""
     if settings.get("pots.stuck") and not session.knows_nothing and not session.setup.by_hand:
         advice = (
-            "A jammed pot keeps its weight, but cannot learn. To see that, press Reset, then Run."
+            "A jammed pot holds its weight, but cannot learn. To see that, press Reset, then Run."
         )
     elif settings.get("pots.motion") == "ratchet" and not session.knows_nothing:
         advice = "That hurts only in learning, with few taps. Choose 3, and press Reset, then Run."
     else:
-        advice = how_to_teach(session, again=True) if _fell(session, before) else ""
+        advice = _advice(session) if _fell(session, before) else ""
     return joined(what, compared(session, before), advice)
 
 
@@ -58,7 +66,7 @@ def mended(session: Session, before: float | None) -> str:
     if session.knows_nothing:
         return joined("The parts are mended.", how_to_teach(session))
     if _fell(session, before):
-        why = f"It had learned to do without the broken parts. {how_to_teach(session, again=True)}"
+        why = f"It had learned to do without the broken parts. {_advice(session)}"
     elif percent(before) == percent(session.accuracy()):
         why = "Mending turns no pot: only training brings back lost weights."
     else:
@@ -80,26 +88,28 @@ def knob_turned(session: Session, weight: float) -> str:
     )
 
 
-def arrived(workspace: Workspace, left: Session, found: bool) -> str:
-    """On showing another machine than the one that was `left`."""
-    session, rule = workspace.session, workspace.session.run.config.training.rule
-    put_aside = any(other.notes.name == left.notes.name for other in workspace.others)
-    where = f"“{left.notes.name}” is kept under Machines." if put_aside else ""
-    if session.knows_nothing:
-        return joined(at_rest(session), where)
-    if found:
-        return joined(f"This is “{session.notes.name}”, as it was left.", score(session), where)
-    return joined(f"A copy goes on by the {rule} rule.", RULES.get(rule, ""), where)
-
-
-def came_back(workspace: Workspace) -> str:
-    machines = counted(len(workspace.others) + 1, "machine")
+def opened(project: Project, session: Session) -> str:
+    lost = counted(len(project.lost), "damaged file")
     return joined(
-        f"Welcome back. The console kept {machines} and "
-        f"{counted(workspace.count_examples(), 'example')}.",
-        f"This is “{workspace.session.notes.name}”.",
-        score(workspace.session),
+        f"This is “{project.name}”.",
+        f"It has had to leave out {lost}." if project.lost else "",
+        at_rest(session),
     )
+
+
+def came_back(workspace: Workspace, project: Project, session: Session) -> str:
+    others = len(workspace.listed()) - 1
+    return joined(
+        "Welcome back.",
+        opened(project, session),
+        f"Under Projects you will find {counted(others, 'other')}." if others else "",
+    )
+
+
+def _advice(session: Session) -> str:
+    if training_would_help(session):
+        return how_to_teach(session, again=True)
+    return "In a trial, more training did not help."
 
 
 def _fell(session: Session, before: float | None) -> bool:

@@ -1,18 +1,20 @@
 """Sentences on how the machine's learning goes."""
 
-from mark1.console.narration.figures import joined, score
+from mark1.console.narration.figures import cards_learned, got_worse, joined, percent, score
 from mark1.console.session import Session
+from mark1.console.setup import damage_in
 from mark1.durations import in_words
 from mark1.report.wording import learning_seconds
-from mark1.runs.framing import framing_in_words
 from mark1.text import counted
+
+_GOOD_ESTIMATE = 0.8
 
 
 def how_to_teach(session: Session, again: bool = False) -> str:
     if session.empty_classes:
-        return f"Under “Our classes”, add examples to “{session.empty_classes[0]}”."
+        return f"Draw an example of “{session.empty_classes[0]}”, and press its Add card."
     button = "Next mistake" if session.setup.by_hand else "Run"
-    return f"Press {button} to teach it{' again' * again}."
+    return f"Press {button} to teach it again." if again else f"Press {button} to teach it."
 
 
 def at_rest(session: Session) -> str:
@@ -26,9 +28,9 @@ def at_rest(session: Session) -> str:
 
 def under_way(session: Session, hurry: bool) -> str:
     return joined(
-        f"The machine is practising on {counted(len(session.cards_to_learn()), 'card')}.",
+        f"The machine is practising on {counted(session.deck_size, 'card')}.",
         score(session, "now gets"),
-        "You need not wait: draw on the card" + (", or press Flat out." if hurry else "."),
+        "You need not wait: draw on the card" + (", or choose Flat out." if hurry else "."),
     )
 
 
@@ -36,85 +38,68 @@ def paused(session: Session) -> str:
     return joined("The machine has paused.", score(session), "Draw on the card, or let it go on.")
 
 
-def epoch_ended(session: Session) -> str:
-    ended, cards = session.run.curve[-1], counted(len(session.cards_to_learn()), "card")
-    if ended.corrections:
+def ended(session: Session, patience: int | None, before: float | None, restarted: bool) -> str:
+    """`patience` is the epochs that did no better, if that ended it. `before` is its old score."""
+    state, last = session.run.state, session.run.curve[-1]
+    if got_worse(session, before) and not restarted:
         return joined(
-            f"Epoch {ended.epoch:,}, a pass through all {cards}, had "
-            f"{counted(ended.errors, 'wrong answer')} and "
-            f"{counted(ended.corrections, 'correction')}.",
+            f"Training made it worse: it got {percent(before)}.",
+            score(session, "now gets"),
+            cards_learned(session) if session.rendered else "",
+            "Undo takes the training back.",
+        )
+    if state.before_end:
+        how = f"After epoch {last.epoch:,}, each pot was turned to the mean of all its places."
+    elif patience:
+        how = f"It has learned what it can: {patience} more epochs did no better{_why(session)}."
+    elif last.corrections:
+        return joined(
+            f"Epoch {last.epoch:,}, a pass through all {counted(session.deck_size, 'card')}, had "
+            f"{counted(last.errors, 'wrong answer')} and {counted(last.corrections, 'correction')}.",
             score(session),
         )
-    noisy = _noise_tips_sums(session)
-    return joined(
-        f"Epoch {ended.epoch:,} needed no correction"
-        + (", but noise can still tip a close sum." if noisy else f": it has learned its {cards}."),
-        score(session),
-        _in_closing(session),
-    )
-
-
-def stalled(session: Session, patience: int) -> str:
-    if session.run.config.training.rule in ("hebb", "gamma"):
-        why = ", and this rule never ends by itself"
-    elif session.setup.damage() != session.setup.mended().damage():
-        why = ". With this damage, it may never be sure of every card"
     else:
-        why = ", though it is not sure of every card"
+        how = f"Epoch {last.epoch:,} needed no correction: it has learned its cards."
+    if session.setup.own:
+        return joined(how, score(session), _on_new_cards(session), _on_examples(session, restarted))
+    if session.given:
+        return joined(how, score(session), cards_learned(session))
+    taken = in_words(learning_seconds(session.run))
     return joined(
-        f"It has learned what it can: {patience} more epochs did no better{why}.",
-        score(session),
-        _in_closing(session),
-    )
-
-
-def closing_turn(session: Session) -> str:
-    return joined(
-        f"Training ended after epoch {session.run.state.epochs:,}, and the motors turned each pot "
-        "to the mean of all the places where it has stood.",
-        score(session),
-    )
-
-
-def practised(session: Session, label: int, cards: int | None) -> str:
-    name = session.run.labels[label]
-    if cards is None:
-        return joined(
-            f"The machine cannot learn to call this “{name}” without forgetting other cards, so "
-            "its pots stay as they were.",
-            score(session),
-        )
-    return joined(
-        f"Your card is in the deck, and the machine has practised on {counted(cards, 'card')}.",
-        f"Now it says “{name}”.",
-        score(session),
+        how, score(session), f"The real machine would have taken {taken}. Now draw one of your own."
     )
 
 
 def no_mistake(session: Session) -> str:
-    cards = counted(len(session.cards_to_learn()), "card")
-    noisy = _noise_tips_sums(session)
     return joined(
-        f"No mistake is left among its {cards}" + (", when they are held still." if noisy else "."),
-        "In quick succession, noise tips some sums." if noisy else "",
+        f"No mistake is left among its {counted(session.deck_size, 'card')}.",
         score(session),
         "Now draw one of your own.",
     )
 
 
-def _noise_tips_sums(session: Session) -> bool:
-    """For a machine that makes no mistake in training, and is scored on those very cards."""
-    return not session.unseen and session.accuracy() != 1
+def _why(session: Session) -> str:
+    if session.run.config.training.rule in ("hebb", "gamma"):
+        return ", and this rule never ends by itself"
+    if damage_in(session.run.config) != session.notes.sound:
+        return ". With this damage, it may never be sure of every card"
+    return ""
 
 
-def _in_closing(session: Session) -> str:
-    """How the examples were looked at or, with rendered cards, how long the training took."""
-    if not session.setup.own:
-        taken = in_words(learning_seconds(session.run))
-        return f"That took {taken} of machine time. Now draw one of your own."
-    choice, blanks = session.run.history.origin.framing_choice, session.blanks_left_out
+def _on_new_cards(session: Session) -> str:
+    if not session.notes.estimate:
+        return "To tell how it does on new cards, it needs two examples of each class, and Run."
+    right, tried = session.notes.estimate
+    trial = f"Tried on examples that it had not seen, it got {right:,} of {tried:,} right"
+    if right >= _GOOD_ESTIMATE * tried:
+        return f"{trial}."
+    return f"{trial}: add more examples, or make the classes differ more."
+
+
+def _on_examples(session: Session, restarted: bool) -> str:
+    framing = session.run.config.optics.framing
+    blanks = len(session.examples.pictures) - len(session.given)
     return joined(
-        framing_in_words(choice.framing) if choice else "",
-        f"That needed a new machine, and “{session.replaces}” is kept." if session.replaces else "",
+        f"For the framing {framing} it started again: Undo goes back." if restarted else "",
         f"It leaves out {counted(blanks, 'blank example')}." if blanks else "",
     )

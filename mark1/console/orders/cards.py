@@ -2,53 +2,60 @@
 
 import base64
 from collections.abc import Callable
+from typing import cast
 
+import numpy as np
+
+from mark1.cards import Ink, render_deck
 from mark1.console.classroom import Classroom
-from mark1.console.decks import new_card
 from mark1.console.examples import Picture
-from mark1.console.orders.order import order
+from mark1.console.orders import Outcome, order
 from mark1.errors import InputError
 
 
-@order()
-def show(room: Classroom, picture: str, name: str, webcam: bool = False) -> str:
-    shown = decoded(picture, name, room.read_picture)
+@order(settles=False)
+def show(room: Classroom, picture: str, name: str, webcam: bool = False) -> Outcome:
+    shown = decoded(picture, name, room.rights.read_picture)
     room.playback.hold_frame(shown) if webcam else room.playback.hold(shown.ink, picture=shown)
-    return shown.key
+    return Outcome(value=shown.key)
 
 
-@order()
-def deal(room: Classroom) -> None:
-    """A new rendered card or, with the pupils' own classes, each example in turn."""
-    examples, number = room.workspace.examples, room.dealt
-    if room.session.setup.own:
-        cards = [(p, label) for label, each in enumerate(examples.classes) for p in each.pictures]
-        if not cards:
-            raise InputError("There are no cards yet. Under “Our classes”, add some.")
-        picture, label = cards[number % len(cards)]
-    else:
-        picture, label = new_card(room.session.run, number)
-    room.dealt += 1
-    room.playback.hold(picture.ink, label, picture)
-
-
-@order()
+@order(settles=False)
 def clear(room: Classroom) -> None:
     room.playback.clear()
 
 
+@order()
+def deal(room: Classroom) -> None:
+    """A rendered card that is in neither deck or, with own classes, each example in turn."""
+    run, examples, number = room.session.run, room.session.examples.cards, room.dealt
+    if not room.session.setup.own:
+        one_each = run.config.cards.model_copy(update={"count": 1})
+        deck = render_deck(one_each, (run.seed + 1 + number) % 2**63)
+        place = int(np.random.default_rng(number).integers(len(deck)))
+        picture, label = Picture.of(cast(Ink, deck.cards[place])), int(deck.classes[place])
+    elif examples:
+        picture, label = examples[number % len(examples)]
+    else:
+        raise InputError("There are no cards yet. Draw one, and press Add card.")
+    room.dealt += 1
+    room.playback.hold(picture.ink, label, picture)
+
+
 @order("telling it the answer")
-def tell(room: Classroom, label: str) -> None:
-    card, labels, workspace = room.playback.card, room.session.run.labels, room.workspace
-    if card.sums is None and card.ink.blank:
-        raise InputError("The card is blank. Draw on it first, then say what it is.")
+def tell(room: Classroom, label: str) -> str:
+    """The card joins the deck, unless it came from there, and the machine is corrected once."""
+    card, labels = room.playback.card, room.session.run.labels
     if label not in labels:
         raise InputError(f"This machine has no class “{label}”.")
-    place, examples = labels.index(label), workspace.examples
-    if room.session.setup.own and card.picture not in (None, *examples.classes[place].pictures):
-        assert card.picture
-        workspace.set_examples(examples.with_picture(examples.ids[place], card.picture))
-    room.playback.tell(card, place)
+    if card.phase in ("expose", "sum") or not room.playback.held:
+        room.playback.hold(card.ink, card.label, card.picture)
+        card = room.playback.card
+    if card.sums is None:
+        raise InputError("The card is blank. Draw on it first, then say what it is.")
+    if card.picture:
+        room.give([(card.picture, labels.index(label))])
+    return room.playback.correct(card, labels.index(label))
 
 
 def decoded(encoded: str, name: str, read: Callable[[bytes, str], Picture]) -> Picture:

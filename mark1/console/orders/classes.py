@@ -1,84 +1,120 @@
-"""The pupils' own classes, and their examples."""
+"""A project's classes, and the cards that people have given for them."""
+
+from typing import Annotated
+
+from pydantic import Field
 
 from mark1.console.classroom import Classroom
-from mark1.console.examples import Examples
-from mark1.console.narration import learning
+from mark1.console.examples import Examples, Picture
 from mark1.console.narration.figures import joined
+from mark1.console.narration.learning import how_to_teach
+from mark1.console.orders import Outcome, order
 from mark1.console.orders.cards import decoded
-from mark1.console.orders.order import order
 from mark1.errors import InputError
 from mark1.text import counted
 
+MOST_FILES_AT_ONCE = 40
+
 
 @order("adding an example")
-def collect(room: Classroom, class_id: str) -> None:
+def collect(room: Classroom, class_id: str) -> str:
     """Add the picture on show to a class."""
-    examples, picture = room.workspace.examples, room.playback.card.picture
+    before, picture = room.session.examples, room.playback.card.picture
     if picture is None:
         raise InputError("Draw on the card first, or drop a picture on it.")
-    before = examples.class_of(picture)
-    examples = examples.with_picture(class_id, picture)
-    now = examples.by_id(class_id)
-    if before is None:
+    place, old_place = before.place_of(class_id), dict(before.cards).get(picture)
+    room.give([(picture, place)])
+    room.playback.clear()
+    now = room.session.examples.classes[place]
+    if old_place is None:
         said = f"That is example {len(now.pictures)} of “{now.name}”."
-    elif before.id == class_id:
+    elif old_place == place:
         said = f"That card is in “{now.name}” already."
     else:
-        said = f"That card has moved from “{before.name}” to “{now.name}”."
-    room.playback.clear()
-    _take_up(room, examples, said)
+        said = f"That card has moved from “{before.labels[old_place]}” to “{now.name}”."
+    return joined(said, how_to_teach(room.session))
 
 
 @order("adding pictures")
-def collect_file(room: Classroom, class_id: str, picture: str, name: str) -> None:
-    examples, example = room.workspace.examples, decoded(picture, name, room.read_picture)
-    if (before := examples.class_of(example)) and before.id != class_id:
-        raise InputError(f"{name} stays in “{before.name}”. To move it, press that class's cards.")
-    examples = examples.with_picture(class_id, example)
-    now = examples.by_id(class_id)
-    _take_up(room, examples, f"“{now.name}” has {counted(len(now.pictures), 'example')}.")
+def collect_files(
+    room: Classroom,
+    class_id: str,
+    files: Annotated[list[tuple[str, str]], Field(max_length=MOST_FILES_AT_ONCE)],
+) -> Outcome:
+    """Each is a name and a picture. The reply says why any of them was left out."""
+    examples = room.session.examples
+    place, known = examples.place_of(class_id), dict(examples.cards)
+    new: list[Picture] = []
+    faults = []
+    for name, encoded in files:
+        try:
+            picture = decoded(encoded, name, room.rights.read_picture)
+        except InputError as error:
+            faults.append(str(error))
+            continue
+        if known.get(picture, place) != place:
+            other = examples.labels[known[picture]]
+            faults.append(f"{name} stays in “{other}”. To move it, press that class's cards.")
+        elif picture not in known and len(known) >= room.rights.most_cards:
+            faults.append(f"{name} is left out: a project holds {len(known):,} cards at most.")
+        else:
+            known[picture] = place
+            new.append(picture)
+    room.give((picture, place) for picture in new)
+    now = room.session.examples.classes[place]
+    said = f"“{now.name}” has {counted(len(now.pictures), 'example')}."
+    return Outcome(joined(said, how_to_teach(room.session)), faults)
 
 
 @order("removing examples")
-def remove_examples(room: Classroom, keys: list[str]) -> None:
-    before = room.workspace.examples
-    after = before.without_pictures(keys)
-    gone = counted(len(before.pictures) - len(after.pictures), "example")
-    _take_up(room, after, f"You have removed {gone}. Undo puts that right.")
+def remove_examples(room: Classroom, keys: list[str]) -> str:
+    before = room.session.examples
+    room.session.set_examples(before.without_pictures(keys))
+    gone = len(before.pictures) - len(room.session.examples.pictures)
+    return f"You have removed {counted(gone, 'example')}. Undo puts that right."
 
 
 @order("moving examples")
-def move_examples(room: Classroom, keys: list[str], class_id: str) -> None:
-    examples = room.workspace.examples
-    moved = [picture for picture in examples.pictures if picture.key in keys]
-    for picture in moved:
-        examples = examples.with_picture(class_id, picture)
-    name = examples.by_id(class_id).name
-    _take_up(room, examples, f"You have moved {counted(len(moved), 'example')} to “{name}”.")
+def move_examples(room: Classroom, keys: list[str], class_id: str) -> str:
+    examples = room.session.examples
+    place = examples.place_of(class_id)
+    moved = [(picture, place) for picture in examples.pictures if picture.key in keys]
+    room.give(moved)
+    said = f"You have moved {counted(len(moved), 'example')} to “{examples.labels[place]}”."
+    return joined(said, how_to_teach(room.session))
 
 
 @order("adding a class")
-def add_class(room: Classroom) -> None:
-    examples = room.workspace.examples.with_new_class()
-    _take_up(room, examples, f"With “{examples.labels[-1]}”, this is a new machine.")
+def add_class(room: Classroom) -> str:
+    examples = _own_classes(room).with_new_class()
+    return _restart_with(room, examples, f"“{examples.labels[-1]}” is added.")
 
 
 @order("removing a class")
-def remove_class(room: Classroom, class_id: str) -> None:
-    examples = room.workspace.examples
-    name = examples.by_id(class_id).name
-    _take_up(room, examples.without_class(class_id), f"Without “{name}”, this is a new machine.")
+def remove_class(room: Classroom, class_id: str) -> str:
+    examples = _own_classes(room)
+    name = examples.labels[examples.place_of(class_id)]
+    return _restart_with(room, examples.without_class(class_id), f"“{name}” is removed.")
 
 
 @order("the class's new name")
-def rename_class(room: Classroom, class_id: str, to: str) -> None:
-    examples = room.workspace.examples.renamed(class_id, to)
-    _take_up(room, examples, f"The class is now called “{examples.by_id(class_id).name}”.")
+def rename_class(room: Classroom, class_id: str, to: str) -> str:
+    examples = _own_classes(room).renamed(class_id, to)
+    room.session.set_examples(examples)
+    name = examples.labels[examples.place_of(class_id)]
+    return joined(f"The class is now called “{name}”.", how_to_teach(room.session))
 
 
-def _take_up(room: Classroom, examples: Examples, said: str) -> None:
-    workspace, left = room.workspace, room.session
-    workspace.set_examples(examples)
-    put_aside = room.session is not left and left.notes.touched
-    where = f"“{left.notes.name}” is kept under Machines." if put_aside else ""
-    room.playback.changed(joined(said, where, learning.how_to_teach(room.session)))
+def _own_classes(room: Classroom) -> Examples:
+    if not room.session.setup.own:
+        raise InputError("These classes are fixed. Under Projects, start one of Our own classes.")
+    return room.session.examples
+
+
+def _restart_with(room: Classroom, examples: Examples, said: str) -> str:
+    if not room.session.knows_nothing:
+        said += " For that the machine starts again. Undo brings back what it had learned."
+    room.playback.pause()
+    room.session.set_examples(examples)
+    room.playback.take_up(room.session)
+    return joined(said, how_to_teach(room.session))

@@ -1,44 +1,64 @@
-"""Orders that reach beyond the workspace: to the folder of runs, and to the rig."""
+"""Orders for the teacher alone: they reach the folder of runs, any setting, or the rig."""
 
 from typing import Literal
 
 from mark1.console.classroom import Classroom
-from mark1.console.narration.figures import joined, score
-from mark1.console.orders.order import order
+from mark1.console.narration.figures import joined
+from mark1.console.orders import Outcome, order
+from mark1.console.setup import OPENING_PRESET
 from mark1.text import counted
 
 
-@order()
-def list_runs(room: Classroom) -> list[str]:
-    return room.saved_runs.names()
+@order(settles=False)
+def list_runs(room: Classroom) -> Outcome:
+    return Outcome(value=room.saved_runs.names())
 
 
 @order()
-def save_run(room: Classroom, name: str = "") -> None:
-    session, examples = room.workspace.to_save()
-    place = room.saved_runs.save(session, examples, name)
-    what = f"“{session.notes.name}”{', untrained,' * session.knows_nothing}"
-    pictures = f" with {counted(len(examples.pictures), 'example')}," * bool(examples.pictures)
+def save_run(room: Classroom) -> Outcome:
     room.playback.pause()
-    room.playback.said = f"A copy of {what} is saved,{pictures} in {place}."
+    place = room.saved_runs.save(room.session, room.project.name)
+    said = f"A copy of “{room.project.name}” is saved in {place}"
+    if pictures := room.session.examples.pictures:
+        said += f", with {counted(len(pictures), 'example')}"
+    return Outcome(f"{said}.", f"{said}.")
 
 
-@order("opening a run")
-def open_run(room: Classroom, name: str) -> None:
-    room.open_run(room.saved_runs.place(name))
-    said = f"“{room.session.notes.name}” is open. Your other work is kept under Machines."
-    room.playback.changed(joined(said, score(room.session)))
+@order()
+def open_run(room: Classroom, name: str) -> str:
+    return room.open(*room.from_run(room.saved_runs.place(name)))
+
+
+@order()
+def follow_address(room: Classroom, address: dict[str, str]) -> str | None:
+    """A bookmark has the open project's settings, or else gets an untrained project."""
+    if address == room.session.setup.address():
+        return None
+    project, session = room.from_dials({"preset": OPENING_PRESET, **address})
+    if project is room.project:
+        return None
+    left = room.project.name
+    return joined(room.open(project, session), f"“{left}” is under Projects.")
+
+
+@order()
+def delete_everything(room: Classroom) -> str:
+    room.delete_class()
+    room.workspace.erase_all()
+    room.open(*room.from_dials({}))
+    return "Every project is deleted, with its cards and its undo list. This is a new one."
 
 
 @order()
 def reconnect_rig(room: Classroom) -> None:
     room.rig.try_again()
-    room.playback.changed(None)
+    room.playback.catch_up(anyway=True)
 
 
 @order()
-def choose_teacher(room: Classroom, teacher: Literal["computer", "board"]) -> None:
+def choose_teacher(room: Classroom, teacher: Literal["computer", "board"]) -> str:
     room.playback.pause()
     saved = room.rig.choose_teacher(teacher)
+    room.playback.catch_up(anyway=True)
     earlier = f"What it had learned before is saved in {saved}." if saved else ""
-    room.playback.changed(joined(f"The {teacher} is teaching now.", earlier))
+    return joined(f"The {teacher} is teaching now.", earlier)

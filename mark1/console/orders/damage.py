@@ -1,12 +1,11 @@
 """Breaking the machine, letting it drift, and mending it."""
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Literal
 
 from mark1.console.classroom import Classroom
 from mark1.console.narration import changes
-from mark1.console.orders.order import order
-from mark1.console.setup import DAMAGE
+from mark1.console.orders import order
+from mark1.console.setup import DAMAGE, turned
 from mark1.errors import InputError
 
 _WAITS = {
@@ -18,35 +17,34 @@ _WAITS = {
 
 
 @order("the damage")
-def damage(room: Classroom, fault: str, value: str | int | float) -> None:
-    if fault not in DAMAGE:
-        raise InputError(f"The console has no fault {fault!r}. It has {', '.join(DAMAGE)}.")
-    refit(room, {fault: value})
+def damage(room: Classroom, fault: str, value: str | int | float) -> str | None:
+    if value not in DAMAGE.get(fault, ()):
+        raise InputError(f"The console has no fault {fault}={value}. Reload the page.")
+    session, before = room.session, room.session.accuracy()
+    settings = turned(session.run.config, {fault: value}).differences(session.run.config)
+    if not settings:
+        return None
+    session.refit(settings)
+    what = changes.hardware(session, settings)
+    session.mark("damage", what)
+    return changes.damaged(session, what, before, settings)
 
 
 @order("the drift")
-def leave(room: Classroom, time: Literal["night", "bad night", "year"]) -> None:
+def leave(room: Classroom, time: Literal["night", "bad night", "year"]) -> str:
     session, (length, conditions, what) = room.session, _WAITS[time]
-    before = session.accuracy()
-    session.leave(length, conditions)
+    before, usual = session.accuracy(), session.run.config.flat()
+    session.refit(conditions, after=length)
+    session.refit({key: usual[key] for key in conditions})
     session.mark("drift", what)
-    room.playback.changed(changes.damaged(session, what, before, conditions))
+    return changes.damaged(session, what, before, conditions)
 
 
 @order("the mending")
-def mend(room: Classroom) -> None:
+def mend(room: Classroom) -> str:
     session, before = room.session, room.session.accuracy()
-    if repairs := session.setup.mended().config.differences(session.run.config):
-        session.refit(repairs)
-        session.mark("mended", "The parts were mended.")
-    said = changes.mended(session, before) if repairs else changes.nothing_to_mend(session)
-    room.playback.changed(said)
-
-
-def refit(room: Classroom, faults: Mapping[str, Any]) -> None:
-    session, before = room.session, room.session.accuracy()
-    if settings := session.setup.turned(faults).config.differences(session.run.config):
-        session.refit(settings)
-        what = changes.hardware(session, settings)
-        session.mark("damage", what)
-        room.playback.changed(changes.damaged(session, what, before, settings))
+    if not changes.broken_parts(session):
+        return changes.nothing_to_mend(session)
+    session.refit(session.notes.sound)
+    session.mark("mended", "The parts were mended.")
+    return changes.mended(session, before)

@@ -10,7 +10,7 @@ from typing import Any
 
 from mark1.console.channel import Channel
 from mark1.console.classroom import ConsolePlan
-from mark1.console.orders import outcome
+from mark1.console.dispatcher import reply_to
 from mark1.console.pupils.alone import OwnMachine
 from mark1.console.pupils.limits import MESSAGES, PROCESSOR_S, READING_S, Allowance
 from mark1.console.pupils.processor_time import own_time_s
@@ -127,7 +127,7 @@ class Device:
     async def _work(self, name: str, act: Callable[[], Any]) -> Reply:
         def timed() -> Reply:
             began_s = own_time_s()
-            reply = outcome(name, act, with_cause=False)
+            reply = reply_to(name, act, with_cause=False)
             spent_s = own_time_s() - began_s
             self._processor.spend(spent_s)
             return reply | {"spent_s": spent_s}

@@ -29,7 +29,7 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         asking, record = HTTPConnection(scope), self._register.record
-        # A browser keeps one set of cookies for all the ports of a computer.
+        # A browser has one set of cookies for all the ports of a computer.
         name, address = f"mark1-{record.port}", scope["client"][0]
         cookie = scope["cookie"] = asking.cookies.get(name, "")
         device = self._register.identify(cookie)

@@ -18,8 +18,10 @@ LONGEST_SIDE = 640
 
 MOST_WAITING = 50
 """Cards from one device in the tray."""
-MOST_EXAMPLES, MOST_MACHINES, MOST_STEPS = 200, 20, 30
-"""In a pupil's own workspace. The steps are those of its undo list."""
+MOST_PROJECTS, MOST_DELETED = 20, 5
+"""Of a pupil's own."""
+MOST_EXAMPLES, MOST_STEPS = 200, 30
+"""In each of those. The steps are those of its undo list."""
 
 TRAINING_SHARE = 0.25
 """Of one core, for the training of all the pupils' machines together."""

@@ -1,4 +1,4 @@
-"""Keeps the memory level while a class makes and drops machines by the hundred."""
+"""Holds the memory level while a class makes and drops machines by the hundred."""
 
 import ctypes
 import gc

@@ -1,4 +1,4 @@
-"""What is kept of a class: its secret, its members, the tray and the round."""
+"""What is stored of a class: its secret, its members, the tray and the round."""
 
 import hmac
 import secrets
@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from mark1.console.examples import Picture, key_of
+from mark1.console.examples import Picture
 from mark1.console.pupils import limits
-from mark1.console.store import Store
+from mark1.console.store import Store, key_of
 from mark1.errors import InputError
 
 SECRET_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
@@ -20,7 +20,6 @@ SECRET_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
 SECRET_LENGTH = 10
 CLOSED = "This class is closed. Ask your teacher for the new link."
 REMOVED = "Your teacher has removed this device from the class."
-_RECORD = "record"
 
 
 class Member(NamedTuple):
@@ -85,18 +84,16 @@ class Register:
         self.folder, self._store, self._lock = folder, Store(folder), threading.RLock()
         self.turned_away: dict[str, str] = {}
         """The hash of the last device that was refused at each address."""
-        files = self._store.read()
         try:
-            self.record = ClassRecord.model_validate_json(files.get(_RECORD, b"{}"))
-            self.pictures = {c.key: Picture(c.key, files[c.key]) for c in self.record.tray}
-        except (KeyError, ValueError) as error:
-            self.close()
+            record = ClassRecord.model_validate_json(self._store.read() or b"{}")
+        except ValueError as error:
             raise InputError(
                 f"The class in {folder} is damaged. Move that folder elsewhere to start afresh."
             ) from error
-
-    def close(self) -> None:
-        self._store.close()
+        files = {card.key: self._store.read(card.key) for card in record.tray}
+        self.pictures = {key: Picture(key, content) for key, content in files.items() if content}
+        sound = tuple(card for card in record.tray if card.key in self.pictures)
+        self.record = record.model_copy(update={"tray": sound})
 
     def change(self, picture: Picture | None = None, **news: Any) -> None:
         with self._lock:
@@ -104,7 +101,7 @@ class Register:
             known = self.pictures | ({picture.key: picture} if picture else {})
             pictures = {card.key: known[card.key] for card in record.tray}
             files = {key: each.content for key, each in pictures.items()}
-            self._store.write({_RECORD: record.model_dump_json().encode(), **files})
+            self._store.write(record.model_dump_json().encode(), files)
             self.pictures, self.record = pictures, record
 
     # The class
@@ -121,7 +118,7 @@ class Register:
     # Devices
 
     def new_cookie(self) -> str:
-        """It proves that a browser has had the link. Nothing is kept until that browser joins."""
+        """It proves that a browser has had the link. Nothing is stored until that browser joins."""
         return self._signed(secrets.token_hex(16))
 
     def identify(self, cookie: str) -> str | None:

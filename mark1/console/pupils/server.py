@@ -20,10 +20,10 @@ from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from mark1.console.classroom import ConsolePlan
+from mark1.console.dispatcher import UNWRITTEN
 from mark1.console.lessons import LessonPages
 from mark1.console.listening import server_for
 from mark1.console.pupils import connections, limits
-from mark1.console.pupils.alone import UNWRITTEN
 from mark1.console.pupils.device import PAUSED, Device, folder_of
 from mark1.console.pupils.gate import Gate
 from mark1.console.pupils.processor_time import listen_to_numba
@@ -153,7 +153,7 @@ class PupilServer:
             device.pages -= 1
 
     async def _train(self) -> None:
-        """The machines take turns, with a rest after each that keeps them to their share."""
+        """The machines take turns, with a rest after each that holds them to their share."""
         while True:
             for device in self.devices.values():
                 if not self._register.record.paused and (spent_s := await device.train()):

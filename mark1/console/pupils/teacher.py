@@ -2,26 +2,24 @@
 
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from functools import cache, lru_cache
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import segno
 
 from mark1.console.channel import Channel
-from mark1.console.classroom import CLASS_FOLDER, Classroom, ConsolePlan
+from mark1.console.classroom import Classroom, ConsolePlan, Rights
 from mark1.console.listening import listen, url_of
-from mark1.console.narration.figures import percent, scored_cards
+from mark1.console.narration.figures import percent
 from mark1.console.pupils.address import choose_address, private_addresses
 from mark1.console.pupils.device import Device
-from mark1.console.pupils.limits import MOST_DEVICES
 from mark1.console.pupils.memory import level_memory
 from mark1.console.pupils.register import Register
 from mark1.console.pupils.server import PupilServer
 from mark1.console.pupils.together import ClassMachine
-from mark1.console.records import StoredMachine
-from mark1.console.store import Store
+from mark1.console.workspace import CLASS_FOLDER
 from mark1.errors import InputError
 from mark1.text import counted
 
@@ -42,35 +40,32 @@ class Opening(NamedTuple):
 
 @contextmanager
 def opening(plan: ClassPlan, folder: Path, teachers_port: int) -> Iterator[Opening]:
-    """Take the port after the teacher's. A class that is still open keeps its link, if it can."""
-    with closing(Register(folder / CLASS_FOLDER)) as register:
-        last, usual = register.record, teachers_port and (teachers_port + 1) % 2**16
-        address = choose_address(plan.address, last.address)
-        try:
-            listener = listen(address, last.port if last.secret and last.port else usual)
-        except OSError as error:
-            raise InputError(
-                f"This computer cannot listen at {address}. Give one of its own addresses with "
-                "--class-host, or leave that option out."
-            ) from error
-        with listener:
-            register.change(address=address, port=listener.getsockname()[1])
-            yield Opening(register, listener, plan.invite)
+    """Take the port after the teacher's. A class that is still open has its old link, if it can."""
+    register = Register(folder / CLASS_FOLDER)
+    last, usual = register.record, teachers_port and (teachers_port + 1) % 2**16
+    address = choose_address(plan.address, last.address)
+    try:
+        listener = listen(address, last.port if last.secret and last.port else usual)
+    except OSError as error:
+        raise InputError(
+            f"This computer cannot listen at {address}. Give one of its own addresses with "
+            "--class-host, or leave that option out."
+        ) from error
+    with listener:
+        register.change(address=address, port=listener.getsockname()[1])
+        yield Opening(register, listener, plan.invite)
 
 
 class TeacherRoom(Classroom):
-    shares_the_computer = True
-
-    def __init__(self, plan: ConsolePlan, store: Store, channel: Channel, opened: Opening) -> None:
+    def __init__(self, plan: ConsolePlan, folder: Path, channel: Channel, opened: Opening) -> None:
+        super().__init__(plan, folder, Rights(shares_the_computer=True))
         self.register, self._listener, self._invite = opened
         self._channel, self._url = channel, url_of(self._listener)
         self._others = [a for a in private_addresses() if a != self.register.record.address]
         # A pupil starts where the command does, but with no rig and no saved run.
-        pupils_plan = ConsolePlan(plan.setup, seed=plan.seed)
+        pupils_plan = ConsolePlan(plan.preset, plan.given, seed=plan.seed)
         self.pupils = PupilServer(pupils_plan, self.register, self._show_class)
-        super().__init__(plan, store)
-        self._shared = ""
-        self._share_machine()
+        self.pupils.machine = ClassMachine(self.project.present, self.session)
 
     @contextmanager
     def teaching(self) -> Iterator[None]:
@@ -92,14 +87,10 @@ class TeacherRoom(Classroom):
         self.register.close_class()
         self.pupils.catch_up()
 
-    def autosave(self, at_once: bool = False) -> None:
-        super().autosave(at_once)
-        self._share_machine()
-
-    def _share_machine(self) -> None:
-        if (stored := self.history.present.machines[-1]).key != self._shared:
-            self.pupils.machine = ClassMachine(stored, scored_cards(self.session))
-            self._shared = stored.key
+    def share_machine(self) -> None:
+        """The class's machine is that of the open project."""
+        if self.project.present is not self.pupils.machine.snapshot:
+            self.pupils.machine = ClassMachine(self.project.present, self.session)
 
     def _show_class(self) -> None:
         record, link = self.register.record, self.link
@@ -128,16 +119,13 @@ class TeacherRoom(Classroom):
 
 def _row(device: Device) -> dict[str, Any]:
     """It holds no text of the pupil's, since the class sees it."""
-    contents = device.own.contents
-    score = _score(contents.machines[-1]) if contents else {"score": None}
-    return {"number": device.number, "here": device.pages > 0, **score}
-
-
-@lru_cache(2 * MOST_DEVICES)
-def _score(machine: StoredMachine) -> dict[str, str]:
-    record = machine.read_record()
-    cards = "own cards" if record.notes.class_ids else f"{record.classes} classes"
-    return {"score": percent(record.accuracy), "on": f"{cards}, {counted(record.epochs, 'epoch')}"}
+    row: dict[str, Any] = {"number": device.number, "here": device.pages > 0, "score": None}
+    if device.own.latest:
+        summary = device.own.latest.summary
+        cards = "own cards" if summary.own else f"{len(summary.classes)} classes"
+        row["score"] = percent(summary.accuracy)
+        row["on"] = f"{cards}, {counted(summary.epochs, 'epoch')}"
+    return row
 
 
 @cache

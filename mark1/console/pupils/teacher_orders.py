@@ -1,33 +1,40 @@
 """The teacher's orders about the class: the tray, rounds, and the pupils' devices."""
 
-from mark1.console.examples import Picture
 from mark1.console.narration import learning
 from mark1.console.narration.figures import joined, percent, score, scored_cards
-from mark1.console.orders.order import order
-from mark1.console.practice import practise
-from mark1.console.pupils.register import Round, SentCard
+from mark1.console.orders import Outcome, order
+from mark1.console.pupils.register import Round
 from mark1.console.pupils.teacher import TeacherRoom
+from mark1.console.session import Session
 from mark1.errors import InputError
 from mark1.text import counted
 
 
-@order()
-def let_in(room: TeacherRoom, ids: list[int]) -> None:
+@order("letting cards in")
+def let_in(room: TeacherRoom, ids: list[int]) -> Outcome:
     """Cards are named one by one, so that none gets in which came after the teacher looked."""
     cards, labels = room.register.waiting(ids), room.session.run.labels
     fitting = [(card, picture) for card, picture in cards if card.label in labels]
-    if fitting:
-        room.change("letting cards in", lambda: _add_to_deck(room, fitting))
-        room.autosave(at_once=True)
-        if room.trouble:
-            raise InputError(f"{room.trouble} The cards stay in the tray too.")
+    strays = [card.label for card, _ in cards if card.label not in labels]
+    given = [(picture, labels.index(card.label)) for card, picture in fitting]
+    room.give(given)
+    if len(given) == 1:
+        picture, label = given[0]
+        room.playback.hold(picture.ink, label, picture)
+
+    def take_out() -> None:
         room.register.take_out([card.id for card, _ in fitting], let_in=True)
         room.pupils.catch_up()
-    if strays := [card.label for card, _ in cards if card.label not in labels]:
-        raise InputError(
-            f"This machine has no class “{strays[0]}”, so the tray keeps "
-            f"{counted(len(strays), 'card')}. Under “Machines”, go back to one that has."
-        )
+        if strays:
+            raise InputError(
+                f"This project has no class “{strays[0]}”, so the tray still holds "
+                f"{counted(len(strays), 'card')}. Under Projects, open one that has."
+            )
+
+    if room.playback.motion or not given:
+        return Outcome(once_written=take_out)
+    said = f"The deck has {counted(len(given), 'new card')} from the class."
+    return Outcome(joined(said, learning.how_to_teach(room.session)), once_written=take_out)
 
 
 @order()
@@ -46,27 +53,57 @@ def start_round(room: TeacherRoom) -> None:
         room.pupils.catch_up()
 
 
-@order()
-def end_round(room: TeacherRoom, anyway: bool = False) -> None:
-    """Retrain on the cards that fooled it and were let in. `anyway`, even if they are gone."""
-    if playing := room.register.record.playing:
-        result = room.change("the retraining", lambda: _retrain(room, playing, anyway))
+@order("the retraining")
+def end_round(room: TeacherRoom, anyway: bool = False) -> Outcome:
+    """Run, now that the cards that fooled it are in the deck. `anyway`, even if they are gone."""
+    playing, session = room.register.record.playing, room.session
+    if not playing:
+        return Outcome()
+    keys = {card.key for card in playing.let_in} & {picture.key for picture, _ in session.given}
+    if playing.let_in and not (keys or anyway):
+        raise InputError(
+            "This project does not have the cards of the round. Under Projects, open the one that "
+            "was fooled."
+        )
+    room.playback.pause()
+    right, scores = [len(keys & session.learned())], [percent(session.accuracy())]
+    if keys:
+        room.playback.run_to_the_end()
+    right.append(len(keys & session.learned()))
+    scores.append(percent(session.accuracy()))
+    result = {
+        "devices": sorted({card.device for card in playing.let_in}),
+        "cards": len(keys),
+        "right": right,
+        "score": scores,
+        "scoredCards": scored_cards(session),
+    }
+
+    def close_round() -> None:
         room.register.change(round=playing._replace(let_in=(), result=result))
         room.pupils.catch_up()
 
+    said = (
+        f"Of the {counted(len(keys), 'card')} that fooled it, it now gets {right[1]} right. "
+        f"On {scored_cards(session)} it went from {scores[0]} to {scores[1]}."
+    )
+    if not keys:
+        said = "The deck has no card that fooled the machine, so it stays as it was."
+    return Outcome(said, once_written=close_round)
 
-@order("showing a pupil's machine")
-def project(room: TeacherRoom, device: int) -> None:
+
+@order()
+def show_pupils_project(room: TeacherRoom, device: int) -> str:
     """A copy, so that nothing which the pupil does later reaches the projector."""
     found = room.pupils.devices.get(device)
-    if not (found and (contents := found.own.contents)):
+    if not (found and found.own.latest):
         raise InputError(f"Device {device} has no machine of its own.")
-    room.playback.clear()
-    left = room.session.notes.name
-    room.workspace.show_copy(contents, f"device {device}")
-    back = f"Undo brings back “{left}”."
-    room.playback.changed(
-        joined(f"This is a copy of the machine of device {device}.", score(room.session), back)
+    left, session = room.project.name, Session.of(found.own.latest.snapshot)
+    room.open(*room.find_or_add(session, f"Device {device}", room.workspace.listed(), named=True))
+    return joined(
+        f"This is a copy of the project of device {device}.",
+        score(room.session),
+        f"“{left}” is under Projects.",
     )
 
 
@@ -96,51 +133,3 @@ def close_class(room: TeacherRoom) -> None:
 @order()
 def open_class(room: TeacherRoom) -> None:
     room.open_class()
-
-
-def _add_to_deck(room: TeacherRoom, cards: list[tuple[SentCard, Picture]]) -> None:
-    labels = room.session.run.labels
-    taught = [(picture, labels.index(card.label)) for card, picture in cards]
-    room.workspace.add_cards(taught)
-    room.playback.changed(None)
-    if len(taught) == 1:
-        ((picture, label),) = taught
-        room.playback.hold(picture.ink, label, picture)
-    if not room.playback.motion:
-        said = f"The deck has {counted(len(taught), 'new card')} from the class."
-        room.playback.said = joined(said, learning.how_to_teach(room.session))
-
-
-def _retrain(room: TeacherRoom, playing: Round, anyway: bool) -> dict[str, object]:
-    session = room.session
-    in_deck = {picture.key: (picture.ink, label) for picture, label in room.workspace.brought()}
-    cards = [in_deck[key] for key in {card.key: 0 for card in playing.let_in} if key in in_deck]
-    if playing.let_in and not (cards or anyway):
-        raise InputError(
-            "This machine does not have the cards of the round. Under “Machines”, go back to "
-            "the one that was fooled."
-        )
-
-    def scores() -> tuple[int, str]:
-        right = sum(session.look(ink).answer == label for ink, label in cards)
-        return right, percent(session.accuracy())
-
-    before = scores()
-    room.playback.pause()
-    if cards:
-        practise(session, cards, session.accuracy())
-        session.mark("retrained", "It was retrained on cards that had fooled it.")
-    after = scores()
-    room.playback.changed(
-        f"Of the {counted(len(cards), 'card')} that fooled it, it now gets {after[0]} right. "
-        f"On {scored_cards(session)} it went from {before[1]} to {after[1]}."
-        if cards
-        else "The deck has no card that fooled the machine, so it stays as it was."
-    )
-    return {
-        "devices": sorted({card.device for card in playing.let_in}),
-        "cards": len(cards),
-        "right": [before[0], after[0]],
-        "score": [before[1], after[1]],
-        "scoredCards": scored_cards(session),
-    }

@@ -5,14 +5,14 @@ from typing import Any
 
 from mark1.cards.ink import BLANK
 from mark1.console.channel import Channel
+from mark1.console.dispatcher import UNWRITTEN
 from mark1.console.examples import Picture
-from mark1.console.narration.figures import percent
+from mark1.console.narration.figures import percent, scored_cards
 from mark1.console.orders.cards import decoded
-from mark1.console.pupils.alone import UNWRITTEN
 from mark1.console.pupils.pictures import small_picture
 from mark1.console.pupils.register import Register
-from mark1.console.records import StoredMachine
-from mark1.console.session import answer_to
+from mark1.console.session import Session, read_card
+from mark1.console.snapshot import Snapshot
 from mark1.console.stepper import Card
 from mark1.console.store import AutosaveError
 from mark1.console.view import card_part, outline_part
@@ -23,22 +23,23 @@ from mark1.runs.run import Run
 class ClassMachine:
     """A copy of the teacher's machine. Pupils' cards never wait for it, nor reach its rig."""
 
-    def __init__(self, stored: StoredMachine, scored_cards: str) -> None:
-        self.stored, self._scored_cards = stored, scored_cards
+    def __init__(self, snapshot: Snapshot, session: Session) -> None:
+        self.snapshot, self.own, self._usual_lead = snapshot, session.setup.own, session.usual_lead()
+        self._status = {"accuracy": percent(session.accuracy()), "scoredCards": scored_cards(session)}
 
     @cached_property
     def run(self) -> Run:
-        return self.stored.run()
+        return self.snapshot.run()
 
     @cached_property
     def parts(self) -> dict[str, Any]:
         """For a page whose card is blank, as most are whenever the machine changes."""
-        accuracy = percent(self.stored.record.accuracy)
-        status = {"accuracy": accuracy, "scoredCards": self._scored_cards}
-        return {"machine": outline_part(self.run), "status": status, "card": self.card_part(None)}
+        return {"machine": outline_part(self.run), "status": self._status, "card": self.card_part(None)}
 
     def answer(self, picture: Picture | None) -> Card:
-        return answer_to(self.run, picture.ink if picture else BLANK, picture=picture)
+        card = read_card(self.run, picture.ink if picture else BLANK, self._usual_lead)
+        card.picture = picture
+        return card
 
     def card_part(self, picture: Picture | None) -> dict[str, Any]:
         part = card_part(self.run, self.answer(picture), held=picture is not None)
@@ -78,11 +79,12 @@ class Together:
         if label not in labels:
             raise InputError("The machine has other classes now. Choose one of those.")
         # Among the pupils' own classes, one may be of empty pictures.
-        if not card.picture or (card.sums is None and not machine.stored.notes.class_ids):
+        if not card.picture or (card.sums is None and not machine.own):
             raise InputError("The card is blank. Draw on it first, then say what it is.")
         answer = None if card.answer is None or card.answer < 0 else labels[card.answer]
         try:
             sent = self._register.send(self._device, card.picture, label, answer)
         except AutosaveError as error:
             raise InputError(f"{UNWRITTEN} Your card was not sent.") from error
-        return "You fooled it! " * bool(sent.round) + f"Your “{label}” is in the tray."
+        receipt = f"Your “{label}” is in the tray."
+        return f"You fooled it! {receipt}" if sent.round else receipt

@@ -1,0 +1,122 @@
+"""A project at one moment, as a value that never changes, and what a list says of it."""
+
+import io
+import json
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple, cast
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from pydantic import BaseModel
+
+from mark1.cards import CardSettings, Ink, render_deck
+from mark1.console.by_hand import HandCorrection
+from mark1.console.chart import Chart
+from mark1.console.examples import Examples, thumbnail_of
+from mark1.console.setup import OWN
+from mark1.console.store import key_of
+from mark1.runs.record import decode, encode
+from mark1.runs.run import Run, put_together, take_apart
+
+_THUMBNAILS = 3
+_NO_DIFFERENCE = ("training.epochs", "drift.tick_s")
+"""A saved copy notes its epochs, and an older machine has another tick."""
+
+
+class Estimate(NamedTuple):
+    """How a trial went on examples that were held out of training."""
+
+    right: int
+    tried: int
+
+
+class Notes(BaseModel):
+    """What the console knows of a machine, beyond its run."""
+
+    cards: str | None
+    """The deck that was chosen for it, if not its preset's."""
+    sound: dict[str, Any]
+    """The settings that mending gives back."""
+    framing_fixed: bool = False
+    framed_for: str | None = None
+    """A hash of the examples for which its framing was chosen."""
+    estimate: Estimate | None = None
+    chart: Chart = Chart()
+    correction: HandCorrection | None = None
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    key: str
+    machine: bytes = field(compare=False, repr=False)
+    """A zip of the run's two files and the notes. `key` is its hash."""
+    examples: Examples
+
+    @classmethod
+    def of(cls, run: Run, notes: Notes, examples: Examples) -> "Snapshot":
+        record, state = encode(*take_apart(run))
+        parts = {"notes.json": notes.model_dump_json(), "run.json": record, "state.npz": state}
+        file = io.BytesIO()
+        with ZipFile(file, "w") as archive:
+            for name, content in parts.items():
+                # With no date, the same machine gives the same bytes.
+                archive.writestr(ZipInfo(name), cast(bytes, content), ZIP_DEFLATED)
+        return cls(key_of(file.getvalue()), file.getvalue(), examples)
+
+    def run(self) -> Run:
+        return put_together(*decode(json.loads(self._read("run.json")), self._read("state.npz")))
+
+    def notes(self) -> Notes:
+        return Notes.model_validate_json(self._read("notes.json"))
+
+    def _read(self, name: str) -> bytes:
+        return ZipFile(io.BytesIO(self.machine)).read(name)
+
+
+class ClassSummary(NamedTuple):
+    name: str
+    examples: int
+    thumbnails: list[str]
+
+
+class Summary(BaseModel):
+    """It is stored with the project, so that a list opens none."""
+
+    own: bool
+    epochs: int
+    accuracy: float | None
+    """None until a pot has been turned."""
+    estimate: Estimate | None
+    classes: list[ClassSummary]
+    likeness: str
+    """The same for two projects with the same settings, weights, classes and cards."""
+
+    @classmethod
+    def of(cls, run: Run, notes: Notes, examples: Examples, accuracy: float | None) -> "Summary":
+        own, classes = notes.cards == OWN, []
+        for each in examples.classes:
+            thumbnails = [picture.thumbnail for picture in each.pictures[-_THUMBNAILS:]]
+            if not own:
+                thumbnails = [_samples(run.config.cards)[each.name], *thumbnails[:1]]
+            classes.append(ClassSummary(each.name, len(each.pictures), thumbnails))
+        settings = [item for item in run.config.flat().items() if item[0] not in _NO_DIFFERENCE]
+        cards = [(picture.key, label) for picture, label in examples.cards]
+        content = json.dumps([own, run.seed, settings, examples.labels, cards]).encode()
+        return cls(
+            own=own,
+            epochs=run.state.epochs,
+            accuracy=accuracy if run.machine.shafts.any() else None,
+            estimate=notes.estimate,
+            classes=classes,
+            likeness=key_of(content + run.machine.shafts.tobytes()),
+        )
+
+
+@lru_cache(maxsize=128)
+def _samples(cards: CardSettings) -> dict[str, str]:
+    """A thumbnail for each class of a rendered deck."""
+    deck = render_deck(cards.model_copy(update={"count": 1}), 0)
+    return {
+        deck.labels[label]: thumbnail_of(cast(Ink, ink))
+        for label, ink in zip(deck.classes, deck.cards, strict=True)
+    }

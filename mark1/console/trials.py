@@ -1,0 +1,74 @@
+"""What the console finds out on spare machines, before it chooses or advises anything."""
+
+import numpy as np
+
+from mark1.console.session import Session, mounted
+from mark1.console.setup import plain_framing
+from mark1.console.snapshot import Estimate
+from mark1.console.store import key_of
+from mark1.hardware.inference import read
+from mark1.runs.framing import choose_framing
+from mark1.runs.input_spec import InputSpec
+from mark1.runs.run import Run, mount, timeline
+
+_FOLDS, _MOST_EPOCHS, _MOST_CARDS = 5, 100, 20_000
+"""The last two are for the training of one spare machine."""
+
+
+def choose_own_framing(session: Session) -> None:
+    """Anew, if the examples have changed. Weights suit one framing, so another restarts it."""
+    deck = session.examples.deck()
+    if not session.setup.own or session.empty_classes or not deck:
+        return
+    examples = key_of(repr([(each.key, at) for each, at in session.examples.cards]).encode())
+    if session.notes.framed_for == examples:
+        return
+    config, choice = session.run.config, None
+    if not session.notes.framing_fixed:
+        if session.knows_nothing:
+            config = config.changed({"optics.framing": plain_framing(config.preset)})
+        choice = choose_framing(deck, config, session.run.seed)
+        config = config.changed({"optics.framing": choice.framing})
+    if session.knows_nothing or config.optics != session.run.config.optics:
+        spec = InputSpec.of(deck, config).model_copy(update={"labels": session.examples.labels})
+        session.restart(config, spec)
+    session.notes.framed_for = examples
+    session.run.history = session.run.history.with_origin(framing_choice=choice)
+
+
+def estimate_for_new_cards(session: Session) -> Estimate | None:
+    """Cross-validation on own examples, with this machine's rule and damage.
+
+    Examples that were added one after another are held out together, since a webcam's are much
+    alike. None if a class has only one.
+    """
+    run, (ink, classes) = session.run, session.cards_to_learn()
+    folds = np.zeros(len(classes), np.int64)
+    for label in range(len(run.labels)):
+        count = np.count_nonzero(classes == label)
+        if count < 2:
+            return None
+        folds[classes == label] = np.arange(count) * _FOLDS // count
+    right = 0
+    for fold in np.unique(folds):
+        held, spare = folds == fold, Run(run.config, run.input_spec, run.seed)
+        practice = mounted(spare, ink[~held], classes[~held])
+        timeline(spare, practice, epochs=_epochs_for(len(classes))).run()
+        right += np.count_nonzero(read(spare.machine, ink[held]).answers == classes[held])
+    return Estimate(int(right), len(classes))
+
+
+def training_would_help(session: Session) -> bool:
+    """Whether a copy gains a point by it. With end stops close together, it may lose many."""
+    accuracy = session.accuracy()
+    if accuracy is None:
+        return False
+    spare, (ink, classes) = session.run.changed({}), session.cards_to_learn()
+    practice, epochs = mounted(spare, ink, classes), spare.state.epochs + _epochs_for(len(classes))
+    timeline(spare, practice, epochs=epochs, rest_if_converged=False).run()
+    exam = mount(spare, session.unseen) if session.unseen else practice
+    return exam.score().accuracy >= accuracy + 0.01
+
+
+def _epochs_for(cards: int) -> int:
+    return min(_MOST_EPOCHS, _MOST_CARDS // cards + 1)
