@@ -24,10 +24,9 @@ import numpy as np
 import psutil
 from PIL import Image, ImageDraw
 
-from mark1.console.history import History
 from mark1.console.pupils.limits import MOST_PAGES
 from mark1.console.setup import OWN
-from mark1.console.store import Store
+from mark1.console.workspace import Workspace
 from tests.console.harness import SQUARE, TRIANGLE, command
 from tests.console.pupils.harness import Page, Pupil, Refused, as_text, photo
 
@@ -77,11 +76,14 @@ class Lesson:
         return key
 
     def train(self, page: Page, chance: random.Random) -> None:
+        """From the beginning."""
         if self.exploring:
             choices = page.view["choices"]
             decks = [name for name, _ in choices["decks"] if name != OWN]
-            dials = {"preset": chance.choice(choices["presets"])[0], "cards": chance.choice(decks)}
-            page.do("choose", dials=dials)
+            page.do("delete_project", project=page.view["project"]["id"])
+            preset = chance.choice(choices["presets"])[0]
+            page.do("new_project", preset=preset, cards=chance.choice(decks))
+        page.do("reset")
         page.do("run")
 
     def pupil(self, pupil: Pupil, number: int) -> None:
@@ -95,7 +97,6 @@ class Lesson:
             alone.do("clear")
             if not alone.view["status"]["motion"]:
                 self.trainings.append(number)
-                alone.do("delete_machine")
                 self.train(alone, chance)
             wait(alone, time.monotonic() + chance.uniform(1, 7))
             together.do("clear")  # and so read what has come meanwhile
@@ -113,7 +114,7 @@ class Lesson:
             if turn % 4 == 0:
                 page.do("let_in", ids=page.tray())
             if turn % 24 == 0:
-                page.do("reset")
+                page.do("new_project")
             if not page.view["status"]["motion"]:
                 page.do("run")
             self.draw("teacher", page, strokes(TRIANGLE, chance, 60), 1 / 30)
@@ -125,7 +126,7 @@ class Lesson:
         page = pupil.alone()
         orders = [
             ("show", {"picture": as_text(PHOTOS["square"]), "name": "A photo"}),
-            *[("choose", {"dials": {"cards": cards}}) for cards in ("two", "shapes")],
+            *[("new_project", {"cards": cards}) for cards in ("two", "shapes")],
             *[("tell", {"label": "triangle"})] * 2,
         ] * 2
         while self.on:
@@ -141,10 +142,9 @@ class Lesson:
             pupil.get("/page/main.js")
 
 
-def cards_kept(folder: Path) -> set[str]:
-    with closing(Store(folder / "runs" / "console")) as store:
-        machines = History.read(store.read())[0].present.machines
-    return {picture.key for machine in machines for picture, _ in machine.taught}
+def cards_saved(folder: Path) -> set[str]:
+    projects = Workspace(folder / "runs" / "console").listed()
+    return {picture.key for each in projects for picture in each.present.examples.pictures}
 
 
 def main() -> int:
@@ -181,13 +181,13 @@ def main() -> int:
             busy = server.cpu_percent()
         for each in doing:
             each.result()
-        teacher.do("reset")
+        teacher.do("new_project")
         teacher.do("let_in", ids=teacher.tray())
         process.send_signal(signal.SIGTERM)
         process.wait()
-        kept = cards_kept(folder)
+        saved = cards_saved(folder)
 
-    lost = sum(key not in kept for key in lesson.sent)
+    lost = sum(key not in saved for key in lesson.sent)
     print("| ms | drawings | median | 95% | worst |\n|---|---|---|---|---|")
     for who in TARGETS_MS:
         figures = " | ".join(f"{ms:.0f}" for ms in np.percentile(lesson.delays[who], [50, 95, 100]))

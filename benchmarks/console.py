@@ -81,7 +81,7 @@ def speeds(teacher: Teacher, samples: int) -> None:
     print("| ms | samples | median | 95% | worst |\n|---|---|---|---|---|")
     teacher.train()
     row("A drawing is answered", drawing_ms(teacher, samples))
-    teacher.pace("×1000")
+    teacher.pace("1000")
     teacher.press("Reset", "Run")  # It trains for 40 s. Flat out, it would be done at once.
     row("From frame to frame, training", teacher.page.evaluate("(n) => frameGaps(n)", 5 * samples))
     teacher.press("Reset", "Run")
@@ -90,20 +90,21 @@ def speeds(teacher: Teacher, samples: int) -> None:
 
 
 def one_round(teacher: Teacher, preset: str) -> None:
-    """What a class might do in a few minutes, in a few seconds. It keeps no example."""
-    teacher.choose("preset", preset)
-    teacher.click("#list-machines")
-    teacher.press("Delete this machine", "Back to the machine")
-    teacher.choose("preset", preset)
-    teacher.press("Phase", "Phase", "Card", "Run")
+    """What a class might do in a few minutes, in a few seconds."""
+    teacher.press("Projects")
+    teacher.click("#project-list .open .dark")
+    teacher.press("Back to the machine")
+    teacher.wait_for_the_machine()
+    teacher.start_any(preset)
+    teacher.press("Phase", "Phase", "Run")
     teacher.page.wait_for_timeout(3000)
-    teacher.open_tab("Try it")
+    teacher.open_tab("Teach it")
     for path in (TRIANGLE, SQUARE):
         teacher.draw(path)
         teacher.press("circle", "Clear")
     teacher.open_tab("Break it")
     teacher['[data-fault="retina.dead"]'].fill("3")
-    teacher.press("A bad night", "Epoch", "Mend it")
+    teacher.press("A bad night", "Phase", "Mend it")
 
 
 def memory(teacher: Teacher, server: psutil.Process, minutes: float) -> None:

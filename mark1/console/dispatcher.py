@@ -128,8 +128,7 @@ class Dispatcher:
     def _record_training(self) -> None:
         playback = self.room.playback
         if playback.trained:
-            action, _ = playback.spell
-            self._record(Step(action, playback.session.snapshot()), playback.spell)
+            self._record(Step(playback.action, playback.session.snapshot()), playback.spell)
 
     def _record(self, step: Step, spell: object) -> None:
         room = self.room

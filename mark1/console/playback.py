@@ -33,8 +33,9 @@ class Playback:
         self.motion: Literal["run", "epoch"] | None = None
         self.trained = False
         """Whether there is training that the undo list does not hold yet."""
-        self.spell: tuple[str, object] = "stepping", None
-        """The undo step that such training belongs to: its action, and which press of Run."""
+        self.action = "stepping"
+        self.spell: object = None
+        """The undo step that such training belongs to: each Run has its own."""
         self.held: Card | None = None
         """A card that somebody holds up. It stays on show while the deck is run through."""
         self._card: Card | None = None
@@ -134,13 +135,13 @@ class Playback:
     # Training
 
     def step(self, whole_card: bool) -> None:
-        self._begin(("stepping", None))
+        self._begin(stepping=True)
         self.motion, stepper = None, self._training()
         stepper.finish_card() if whole_card else stepper.next_phase()
         self._took(stepper)
 
     def start(self, motion: Literal["run", "epoch"]) -> None:
-        self._begin(("training", object()) if motion == "run" else ("stepping", None))
+        self._begin(stepping=motion == "epoch")
         self._stopping = None
         self._training()
         self.motion, self._due_s = motion, monotonic()
@@ -209,12 +210,14 @@ class Playback:
             self._read_again()
         return True
 
-    def _begin(self, spell: tuple[str, object]) -> None:
+    def _begin(self, stepping: bool) -> None:
         session, knew_nothing = self.session, self.session.knows_nothing
         session.cards_to_learn()  # A class with no examples is refused before anything changes.
         choose_own_framing(session)
         self._restarted = session.knows_nothing and not knew_nothing
-        self.spell, self.held = spell, None
+        self.action = "stepping" if stepping else "training"
+        self.spell = self.action if stepping else object()
+        self.held = None
         self.catch_up()
         self.say(None)
 

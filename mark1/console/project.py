@@ -96,7 +96,9 @@ class Project:
     def write(self, elsewhere: Path | None = None) -> None:
         snapshots = [step.snapshot for step in self.steps]
         files = {snapshot.key: snapshot.machine for snapshot in snapshots}
-        for examples in {snapshot.examples.key: snapshot.examples for snapshot in snapshots}.values():
+        for examples in {
+            snapshot.examples.key: snapshot.examples for snapshot in snapshots
+        }.values():
             files[examples.key] = examples.listing
             files |= {picture.key: picture.content for picture in examples.pictures}
         self.index.steps = [(action, each.key, each.examples.key) for action, each in self.steps]
@@ -129,7 +131,8 @@ class Project:
                 classes.append(ExampleClass(name, pictures, class_id))
             return Examples(tuple(classes))
 
-        steps, place = [], 0
+        steps: list[Step] = []
+        place = 0
         for number, (action, machine_key, examples_key) in enumerate(self.index.steps):
             machine, listing = read(machine_key), read(examples_key)
             if machine and listing:

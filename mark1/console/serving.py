@@ -52,7 +52,9 @@ def serve(
         doubtful = plan.run or plan.port
         if not doubtful:
             opened(address)
-        room = TeacherRoom(plan, folder, channel, for_class) if for_class else Classroom(plan, folder)
+        room = (
+            TeacherRoom(plan, folder, channel, for_class) if for_class else Classroom(plan, folder)
+        )
         stack.enter_context(closing(room.rig))
         if doubtful:
             opened(address)

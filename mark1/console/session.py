@@ -53,6 +53,8 @@ class Session:
         self.version = object()
         """Another one after any change but training."""
         self._framed: dict[str, Array] = {}
+        self._learned: set[str] | None = None
+        self._usual_lead: float | None = None
         self.rendered: Deck | None = None
         self.unseen: Deck | None = None
         """Cards that only measure it. They are never dealt, so nobody can teach it one."""
@@ -109,9 +111,7 @@ class Session:
         return self._usual_lead
 
     def pots_moved(self) -> None:
-        self._learned: set[str] | None = None
-        self._usual_lead: float | None = None
-        self.notes.estimate = None
+        self._learned = self._usual_lead = self.notes.estimate = None
 
     # Cards
 
@@ -207,7 +207,9 @@ class Session:
     def restart(self, config: Config | None = None, spec: InputSpec | None = None) -> None:
         """Go on with every pot at zero, and the same cards."""
         spec = spec or InputSpec(labels=self.examples.labels)
-        self.run = untrained_run(Setup(config or self.run.config, self.notes.cards), spec, self.run.seed)
+        self.run = untrained_run(
+            Setup(config or self.run.config, self.notes.cards), spec, self.run.seed
+        )
         _check_drawable(self.run)
         self._framed = {}
         self.notes.correction = self.notes.framed_for = None
@@ -307,12 +309,10 @@ class Session:
 
     def _frame(self, pictures: Iterable[Picture]) -> Array:
         """Each is framed once, so one more card costs no more than the first."""
-        self._framed = {
-            picture.key: self._framed[picture.key]
-            if picture.key in self._framed
-            else framed(self.run, picture.ink)[0]
-            for picture in pictures
-        }
+        known, self._framed = self._framed, {}
+        for picture in pictures:
+            row = known.get(picture.key)
+            self._framed[picture.key] = framed(self.run, picture.ink)[0] if row is None else row
         return np.array(list(self._framed.values()))
 
     def _rendered_ink(self) -> Array:

@@ -142,9 +142,9 @@ class Setup(NamedTuple):
         if self.by_hand:
             return f"By hand, {retina.rows}×{retina.columns}"
         for start in STARTS:
-            if start.dials.get("preset", OPENING_PRESET) == preset:
-                if start.dials.get("cards") == self.cards:
-                    return start.name
+            kind = start.dials.get("preset", OPENING_PRESET), start.dials.get("cards")
+            if kind == (preset, self.cards):
+                return start.name
         return f"{preset}, {DECKS[self.cards].words}" if self.cards else preset
 
     def _deck_settings(self, name: str) -> dict[str, Any]:

@@ -54,8 +54,8 @@ def estimate_for_new_cards(session: Session) -> Estimate | None:
         held, spare = folds == fold, Run(run.config, run.input_spec, run.seed)
         practice = mounted(spare, ink[~held], classes[~held])
         timeline(spare, practice, epochs=_epochs_for(len(classes))).run()
-        right += np.count_nonzero(read(spare.machine, ink[held]).answers == classes[held])
-    return Estimate(int(right), len(classes))
+        right += int(np.sum(read(spare.machine, ink[held]).answers == classes[held]))
+    return Estimate(right, len(classes))
 
 
 def training_would_help(session: Session) -> bool:

@@ -1,10 +1,10 @@
 import shutil
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
 
-from mark1.console.store import free_store
+from mark1.console.serving import free_folder
 from tests.console import firefox, harness
 
 
@@ -16,13 +16,12 @@ def runs(tmp_path):
 @pytest.fixture
 def open_room(runs, stack):
     """Opens a classroom with no page. The one before it is ended, as by a kill."""
-    stores = []
+    running = stack.enter_context(ExitStack())
 
-    def open_room(**options):
-        while stores:
-            stores.pop().close()
-        stores.append(stack.enter_context(closing(free_store(runs))))
-        return harness.Room(harness.plan(runs, **options), stores[-1])
+    def open_room(rights=None, **options):
+        running.close()
+        folder = running.enter_context(free_folder(runs))
+        return harness.Room(harness.plan(runs, **options), folder, rights)
 
     return open_room
 

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import queue
 import re
 import shutil
@@ -13,18 +14,17 @@ from contextlib import contextmanager
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect, sync_playwright
 
+from mark1.console.channel import Channel
 from mark1.console.classroom import Classroom, ConsolePlan
-from mark1.console.orders import obey
-from mark1.console.serving import serve
-from mark1.console.setup import Setup
-from mark1.console.view import view
+from mark1.console.dispatcher import Dispatcher
+from mark1.console.serving import GROUPS, serve
 from tests.waiting import PATIENCE_S, wait_for
 
-"""Long enough for a cold compile on a busy computer."""
 FEW_CARDS = {"cards.count": 60, "cards.test_count": 40}
 
 TRIANGLE = [(0.5, 0.15), (0.85, 0.8), (0.15, 0.8), (0.5, 0.15)]
 SQUARE = [(0.2, 0.2), (0.8, 0.2), (0.8, 0.8), (0.2, 0.8), (0.2, 0.2)]
+CROSS = [[(0.2, 0.2), (0.8, 0.8)], [(0.8, 0.2), (0.2, 0.8)]]
 
 
 def box(width, height):
@@ -57,39 +57,58 @@ def encoded(path):
     return base64.b64encode(png(path)).decode()
 
 
-def plan(runs, preset="sketchpad", settings=FEW_CARDS, **options):
-    return ConsolePlan(Setup.of(preset, settings), runs=runs, **options)
+def plan(runs, preset=None, settings=FEW_CARDS, **options):
+    return ConsolePlan(preset, settings, runs=runs, **options)
 
 
 class Room(Classroom):
     """A classroom that is worked with no page."""
 
+    def __init__(self, plan, folder, rights=None):
+        super().__init__(plan, folder, rights)
+        self._channel = Channel()
+        self.dispatcher = Dispatcher(self, self._channel, GROUPS)
+
+    @property
+    def view(self):
+        return {name: json.loads(part) for name, part in self._channel.parts.items()}
+
+    def ask(self, order, /, **arguments):
+        return self.dispatcher.obey(order, arguments)
+
     def do(self, order, /, **arguments):
         """Give an order, wait until the machine has stopped, and return the sentence."""
-        obey(self, order, arguments)
-        self.finish_telling()
+        self.ask(order, **arguments)
         self.playback.set_pace("max")
         while self.playback.motion:
-            self.advance(lambda: False)
-        self.autosave(at_once=True)
-        return view(self)["status"]["sentence"]
+            self.dispatcher.advance(lambda: False)
+        return self.view["status"]["sentence"]
 
     def show(self, path):
         return self.do("show", picture=encoded(path), name="a.png")
 
-    def collect(self, place, path):
-        class_id = self.workspace.examples.ids[place]
-        return self.do("collect_file", class_id=class_id, picture=encoded(path), name="a.png")
+    def collect(self, place, *paths):
+        """Returns why any was left out."""
+        files = [("a.png", encoded(path)) for path in paths]
+        return self.ask("collect_files", class_id=self.session.examples.ids[place], files=files)
 
-    def collect_two(self):
+    def start_own(self, name=""):
+        """A project of two own classes, with an example each."""
+        self.do("new_project", cards="own", name=name)
         self.collect(0, TRIANGLE)
         self.collect(1, SQUARE)
 
     def counts(self):
-        return [len(each.pictures) for each in self.workspace.examples.classes]
+        return [len(each.pictures) for each in self.session.examples.classes]
 
-    def names(self):
-        return [machine["name"] for machine in view(self)["machines"]]
+    def names(self, deleted=False):
+        return sorted(row["name"] for row in self.ask("list_projects") if row["deleted"] == deleted)
+
+    def id_of(self, name):
+        return next(row["id"] for row in self.ask("list_projects") if row["name"] == name)
+
+    def go_to(self, name):
+        return self.do("open_project", project=self.id_of(name))
 
     @property
     def weights(self):
@@ -130,9 +149,9 @@ def chromium(*flags):
 
 
 _SETTLE = """
-    await (await import("/page/card.js")).sendDrawing();
+    const { isSending } = await import("/page/card.js");
     const { ask, view } = await import("/page/connection.js");
-    await ask("list_runs");
+    do var reply = await ask("list_runs"); while (isSending() && !reply.lost && !view.paused);
 """
 _AIM = """([selector, name]) => {
     const named = (part) => name === null || (part.ariaLabel ?? part.textContent) === name;
@@ -201,24 +220,51 @@ class Teacher:
     def open_tab(self, name):
         self.click("[role=tab]", name)
 
-    def pace(self, name):
-        self.click("#pace label", name)
+    def pace(self, value):
+        self.set("#pace", value)
+
+    def type(self, selector, text):
+        self.click(selector)
+        self.page.evaluate("() => document.activeElement.select()")
+        self.key(*text)
+
+    def start(self, choice, name=""):
+        """A new project, by one of the plain choices."""
+        self.press("Projects", "New project")
+        self.set("#new-name", name)
+        self.press(choice)
+        self.wait_for_the_machine()
+
+    def start_any(self, preset, cards=""):
+        self.press("Projects", "New project")
+        self.page.evaluate("() => { document.querySelector('#starting details').open = true; }")
+        self.set("[name=preset]", preset)
+        self.set("[name=cards]", cards)
+        self.press("Start")
+        self.wait_for_the_machine()
+
+    def open_lesson(self, name):
+        self.press("All lessons" if self.text("dialog[open]") else "Lessons")
+        self.click("#lessons b", name)
+
+    def wait_for_the_machine(self):
+        """Until a dialog has closed, and has left the browser's history."""
+        gone = "() => !document.querySelector('dialog[open]') && !history.state?.dialog"
+        wait_for(lambda: self.page.evaluate(gone))
 
     def set(self, selector, value):
-        """Give a selector, a slider or a field the focus and a value."""
+        """Give a menu, a slider or a field a value, and leave it."""
         self.page.evaluate(
             """([selector, value]) => {
                 const part = document.querySelector(selector);
                 part.focus();
                 part.value = value;
                 part.dispatchEvent(new Event("change", { bubbles: true }));
+                part.blur();
             }""",
             [selector, value],
         )
         self.settle()
-
-    def choose(self, dial, value):
-        self.set(f'[data-dial="{dial}"]', value)
 
     def slide(self, fault, stop):
         self.set(f'[data-fault="{fault}"]', stop)
@@ -227,7 +273,7 @@ class Teacher:
         wait_for(lambda: not self.view()["status"]["motion"])
 
     def train(self):
-        self.pace("Flat out")
+        self.pace("max")
         self.press("Run")
         self.wait_until_stopped()
         self.hears("has learned")

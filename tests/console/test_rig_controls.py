@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from mark1.console.examples import Picture
 from mark1.console.rig_controls import follow_controls
-from mark1.console.view import view
+from mark1.console.session import read_card
 from mark1.rig.senses import Button
 from tests.rig.virtual import virtual_rig
 from tests.waiting import wait_for
@@ -21,15 +21,14 @@ def gates(open_room, stack, monkeypatch, tmp_path):
     rig = stack.enter_context(virtual_rig("MCP4251", 2, inputs="switches"))
     room = open_room(preset="gates", port=rig.port)
     stack.callback(room.rig.close)
-    follow_controls(room)
+    follow_controls(room.dispatcher)
     return rig, room
 
 
 def press(rig, room, row, button):
     rig.set_switches(*row)
     rig.press(button)
-    assert follow_controls(room)
-    room.finish_telling()
+    follow_controls(room.dispatcher)
 
 
 def pots_agree(rig, room):
@@ -37,19 +36,19 @@ def pots_agree(rig, room):
 
 
 def test_any_pattern_of_cells_reaches_the_machine_as_it_is(open_room):
-    session = open_room(preset="eye").session
+    run = open_room(preset="eye").session.run
     for cells in np.random.default_rng(0).random((40, 16)) < np.linspace(0, 1, 40)[:, None]:
-        kept = Picture.read(Picture.of_cells(cells).content, "the kept file")
-        assert np.array_equal(session.look(kept.ink).inputs[:-1], cells)
+        stored = Picture.read(Picture.of_cells(cells).content, "the stored file")
+        assert np.array_equal(read_card(run, stored.ink, None).inputs[:-1], cells)
 
 
 def test_the_buttons_teach_the_computer_a_gate_and_collect_its_examples(gates):
     rig, room = gates
-    room.do("choose", dials={"cards": "own"})
+    room.do("new_project", cards="own")
     for row in ROWS * 15:
         press(rig, room, row, int(all(row)))
     assert (room.counts(), room.session.accuracy(), pots_agree(rig, room)) == ([3, 1], 1, True)
-    assert view(room)["rig"]["teacher"] == "computer"
+    assert room.view["rig"]["teacher"] == "computer"
     press(rig, room, (0, 0), Button.FORGET)
     assert (room.session.knows_nothing, pots_agree(rig, room)) == (True, True)
     room.do("undo")
@@ -61,9 +60,9 @@ def test_the_knobs_follow_a_board_that_teaches_until_one_is_turned_here(gates):
     assert "board is teaching" in room.do("choose_teacher", teacher="board")
     press(rig, room, (1, 0), 1)
     assert (room.session.run.weights.tolist(), rig.is_alone()) == ([[8, 0, 8]], True)
-    assert view(room)["rig"]["teacher"] == "board"
+    assert room.view["rig"]["teacher"] == "board"
     room.do("turn_knob", unit=0, pot=1, steps=5)
-    assert (view(room)["rig"]["teacher"], rig.codes()[:3]) == ("computer", [136, 133, 136])
+    assert (room.view["rig"]["teacher"], rig.codes()[:3]) == ("computer", [136, 133, 136])
 
 
 def test_a_card_laid_on_the_eye_is_seen_and_collected_on_the_page(
@@ -73,10 +72,10 @@ def test_a_card_laid_on_the_eye_is_seen_and_collected_on_the_page(
     monkeypatch.chdir(tmp_path)
     teacher = new_tab().visit(start(preset="eye", port=rig.port))
     expect(teacher["#rig"]).to_have_text("Computer teaches")
+    teacher.start("Our own classes")
     rig.lay(cover := np.tri(4).ravel())
     wait_for(lambda: teacher.view()["card"]["cells"] == cover.tolist())
     assert teacher.view()["rig"]["cover"] == pytest.approx(cover, abs=0.11)
-    teacher.open_tab("Our classes")
     teacher[".add"].first.click()
     expect(teacher["#sentence"]).to_contain_text("That is example 1")
     teacher["#rig"].click()

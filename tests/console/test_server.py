@@ -1,4 +1,4 @@
-"""The server and the command: who is let in, and what Ctrl-C keeps."""
+"""The server and the command: who is let in, and what Ctrl-C saves."""
 
 import json
 import os
@@ -103,13 +103,12 @@ def test_only_the_pages_own_files_are_served(start):
 
 def test_after_ctrl_c_the_same_command_goes_on_and_a_saved_copy_opens_and_trains(tmp_path, cli):
     with command(COMMANDS["open"], tmp_path) as address:
-        ids = [each["id"] for each in orders(address, ("pause", {}))["classes"]]
+        classes = orders(address, ("new_project", {"cards": "own", "name": "monday"}))["classes"]
         collecting = [
-            ("collect_file", {"class_id": class_id, "picture": encoded(path), "name": "a.png"})
-            for class_id, path in zip(ids, (TRIANGLE, SQUARE), strict=True)
+            ("collect_files", {"class_id": each["id"], "files": [("a.png", encoded(path))]})
+            for each, path in zip(classes, (TRIANGLE, SQUARE), strict=True)
         ]
-        saving = ("save_run", {"name": "monday"})
-        left = orders(address, *collecting, ("step", {"by": "card"}), saving)
+        left = orders(address, *collecting, ("step", {"by": "card"}), ("save_run", {}))
     assert (tmp_path / "opened").exists()
     assert mark1.load(tmp_path / "runs" / "monday").weights.tolist() == left["pots"]["weights"]
 
@@ -119,13 +118,13 @@ def test_after_ctrl_c_the_same_command_goes_on_and_a_saved_copy_opens_and_trains
             assert urlsplit(address).port != port
             opened = orders(address, ("pause", {}))
     assert opened["pots"] == left["pots"]
-    assert [machine["name"] for machine in opened["machines"]] == ["monday", "sketchpad, our own"]
+    assert opened["project"] == left["project"]
 
     trained = cli(*COMMANDS["train"].split()[1:], "--json").json
     assert (trained["labels"], trained["train_accuracy"]) == (["A", "B"], 1)
 
 
-def test_if_the_last_write_fails_all_is_kept_elsewhere(runs, tmp_path, monkeypatch, caplog):
+def test_if_the_last_write_fails_the_work_goes_elsewhere(runs, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with console(plan(runs)) as address:
         orders(address, ("pause", {}))

@@ -1,4 +1,4 @@
-"""Asking "what if" in the console: a lesson's controls, the ratchet, and the decks of 1960."""
+"""Asking "what if" in the console: a lesson's controls, and the decks of 1960."""
 
 import re
 from contextlib import closing
@@ -20,8 +20,7 @@ def test_a_lessons_control_runs_it_again(start, new_tab):
     other = next(
         n for n, v in zip(control.names, control.values, strict=True) if v != control.usual
     )
-    teacher.open_tab("Lessons")
-    teacher.press("convergence")
+    teacher.open_lesson("convergence")
     page = teacher.page.frame_locator("#lesson iframe").locator("body")
     expect(page).to_contain_text(LESSONS["convergence"].question, timeout=120_000)
     usual = page.inner_text()
@@ -37,20 +36,9 @@ def test_a_page_can_ask_only_for_what_the_controls_offer(chosen):
     assert offered_settings("convergence", chosen) is None
 
 
-def test_the_pots_can_be_made_ratchets_and_mended(teacher):
-    teacher.open_tab("Break it")
-    teacher.press("Ratchet")
-    expect(teacher["#ratchet"]).to_have_attribute("aria-pressed", "true")
-    expect(teacher["#sentence"]).to_contain_text("The pots are ratchets")
-    teacher.press("Mend it")
-    expect(teacher["#ratchet"]).to_have_attribute("aria-pressed", "false")
-
-
 @pytest.mark.parametrize("name", HISTORIC_DECKS)
-def test_each_deck_of_1960_can_be_chosen_and_left(room, name):
-    before = room.session.run.config
-    room.do("choose", dials={"cards": name})
-    room.do("choose", dials={"preset": "1960"})
+def test_each_deck_of_1960_can_be_chosen(room, name):
+    room.do("new_project", preset="1960", cards=name)
     config = room.session.run.config
     assert (config.cards.stencil, config.optics.framing, len(config.cards.classes)) == (
         True,
@@ -58,9 +46,7 @@ def test_each_deck_of_1960_can_be_chosen_and_left(room, name):
         2,
     )
     room.do("deal")
-    room.do("choose", dials={"preset": before.preset})
-    room.do("choose", dials={"cards": "shapes"})
-    assert room.session.run.config.differences(before) == {}
+    assert room.view["card"]["answer"] is not None
 
 
 def test_ending_the_console_ends_a_lesson_that_is_being_worked_out_and_prints_no_fault(

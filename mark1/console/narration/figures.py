@@ -38,7 +38,8 @@ def got_worse(session: Session, before: float | None) -> bool:
 
 
 def estimated(estimate: Estimate) -> str:
-    return f"about {percent(estimate.right / estimate.tried)}"
+    """By the rule of succession, so that four right out of four do not promise 100%."""
+    return f"about {percent((estimate.right + 1) / (estimate.tried + 2))}"
 
 
 def cards_learned(session: Session) -> str:

@@ -55,7 +55,8 @@ def ended(session: Session, patience: int | None, before: float | None, restarte
     elif last.corrections:
         return joined(
             f"Epoch {last.epoch:,}, a pass through all {counted(session.deck_size, 'card')}, had "
-            f"{counted(last.errors, 'wrong answer')} and {counted(last.corrections, 'correction')}.",
+            f"{counted(last.errors, 'wrong answer')} and "
+            f"{counted(last.corrections, 'correction')}.",
             score(session),
         )
     else:

@@ -4,9 +4,12 @@ import { view, watch } from "./connection.js";
 import { watchCard } from "./showing.js";
 
 const lamps = one("#lamps");
-const LONGEST_LINE = 12;
+/** A longer name may take two lines. */
+const ONE_LINE = 12;
 
-function light({ answer, label }) {
+function light({ answer, label, closeCall }) {
+  lamps.classList.toggle("close-call", closeCall);
+  write(one("#answer-name"), closeCall ? "A close call" : "Answer");
   [...lamps.children].forEach((lamp, place) => {
     const lit = place === answer,
       judged = answer !== null && label !== null;
@@ -25,7 +28,7 @@ watch(["correction"], () => light(view.card));
 function lay() {
   const { labels } = view.machine,
     [width, height] = [lamps.clientWidth, lamps.clientHeight].map((length) => length / rem());
-  const letters = Math.min(LONGEST_LINE, Math.max(...labels.map((label) => label.length)));
+  const letters = Math.max(...labels.map((label) => label.length));
   const code = lamps.querySelector("small")?.textContent.length ?? 0;
   const ways = labels.map((_, place) => {
     const across = place + 1,
@@ -34,7 +37,8 @@ function lay() {
     const coded = code
       ? Math.min(tall - 1, tall / 1.6) - Math.max(0, 0.62 * code - wide) * 9
       : tall;
-    return { across, size: Math.min(2.7, wide / (0.62 * letters + 0.4), coded) };
+    const onLines = (lines) => Math.min(wide / (0.62 * Math.ceil(letters / lines) + 0.4), coded / lines);
+    return { across, size: Math.min(2.7, Math.max(onLines(1), letters > ONE_LINE ? onLines(2) : 0)) };
   });
   const best = ways.reduce((a, b) => (b.size > a.size ? b : a));
   lamps.style.setProperty("--across", best.across);
@@ -53,8 +57,9 @@ watch(["machine"], ({ machine: { labels, binary, codes } }) => {
 });
 new ResizeObserver(() => view.machine && lay()).observe(lamps);
 
-watch(["status", "rig"], ({ status: { accuracy, scoredCards }, rig }) => {
+watch(["status", "rig"], ({ status: { accuracy, scoredCards, estimate }, rig }) => {
   const simulated = rig?.state === "measuring" ? ", by simulation" : "";
   write(one("#accuracy-name"), `Right on ${scoredCards}${simulated}`);
   write(one("#accuracy"), accuracy);
+  write(one("#estimate"), estimate ? `On new cards, ${estimate}` : "");
 });

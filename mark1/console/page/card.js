@@ -17,14 +17,48 @@ const scratch = (side) =>
   make("canvas", { width: side, height: side }).getContext("2d", { willReadFrequently: true });
 const [copy, slide] = [SENT_SIDE, SIDE].map(scratch);
 
-let at = null,
-  beforeStroke;
+const MOST_STROKES = 50;
+
+let at = null;
 let unsent = false,
-  sending = null,
-  sentAt = -Infinity;
+  awaited = 0,
+  sentAt = -Infinity,
+  later;
 /** The key of the drawing made here, which is sharper than the machine's copy of it. */
 let mine = null;
 let projected = null;
+/** Whether the drawing has been handed in, so that the next stroke begins another. */
+let finished = false;
+/** The card as it was before each stroke that can be taken back, or null where it was blank. */
+const earlier = [];
+
+export const isSending = () => unsent || awaited > 0;
+export const hasStrokes = () => earlier.length > 0;
+
+function remember(image) {
+  earlier.push(image);
+  earlier.splice(0, earlier.length - MOST_STROKES);
+  dispatchEvent(new Event("strokes"));
+}
+
+export function forgetStrokes() {
+  earlier.length = 0;
+  dispatchEvent(new Event("strokes"));
+}
+
+export function takeBackStroke() {
+  const image = earlier.pop();
+  dispatchEvent(new Event("strokes"));
+  image ? pen.putImageData(image, 0, 0) : wipe();
+  [unsent, finished, projected] = [Boolean(image), !image, null];
+  image ? sendDrawing() : order("clear");
+}
+
+export function clearCard() {
+  if (mine || isSending()) remember(pen.getImageData(0, 0, SIDE, SIDE));
+  unsent = false;
+  handIn("clear");
+}
 
 function wipe() {
   pen.fillStyle = CREAM;
@@ -57,38 +91,55 @@ function project({ ink, scene, inkShape: [rows, columns] }) {
 }
 
 function refresh() {
-  const drawing = at !== null || unsent || sending !== null,
+  const drawing = at !== null || isSending(),
     held = card.held || card.key !== null;
   one("#invitation").hidden = drawing || !card.blank || !one("#camera").hidden;
   one("#clear").hidden = !(drawing || held);
   write(one("#card-name"), drawing || card.label === null ? "" : view.machine.labels[card.label]);
   if (drawing || (card.key !== null && card.key === mine) || card.ink === projected) return;
-  [mine, projected] = [null, card.ink];
+  [mine, projected, finished] = [null, card.ink, false];
+  if (!card.blank) forgetStrokes();
   project(card);
 }
 
-async function show() {
-  if (isPupil) await new Promise((go) => setTimeout(go, sentAt + PUPIL_GAP_MS - performance.now()));
+/** Send what the machine has not seen of the drawing, ahead of whatever is ordered next. */
+export async function flushDrawing() {
+  if (!unsent) return;
   [unsent, sentAt] = [false, performance.now()];
   copy.drawImage(canvas, 0, 0, SENT_SIDE, SENT_SIDE);
-  return order("show", { picture: copy.canvas.toDataURL().split(",")[1], name: "The drawing" });
+  const picture = copy.canvas.toDataURL().split(",")[1];
+  awaited++;
+  const reply = await order("show", { picture, name: "The drawing" });
+  awaited--;
+  mine = reply.value;
+  if (reply.lost) unsent = true;
+  else sendDrawing();
+  refresh();
 }
 
 /** Send the drawing, but only one at a time, so that the answer is never to an old one. */
 export function sendDrawing() {
-  if (!unsent || sending) return sending;
-  sending = show().then((reply) => {
-    [mine, sending] = [reply.value, null];
-    if (reply.lost) unsent = true;
-    else return unsent ? sendDrawing() : refresh();
-  });
-  return sending;
+  const wait = isPupil ? sentAt + PUPIL_GAP_MS - performance.now() : 0;
+  clearTimeout(later);
+  if (wait > 0) later = setTimeout(sendDrawing, wait);
+  else if (!awaited) flushDrawing();
+}
+
+/** An order that ends the drawing. It ends at once, however slow the reply is. */
+export async function handIn(name, args) {
+  flushDrawing();
+  finished = true;
+  const reply = await order(name, args);
+  if (reply.error || reply.lost) finished = false;
+  return reply;
 }
 
 function lower(point) {
   // A card from the deck, or one that has been told its answer, makes way for a new drawing.
-  if (!(unsent || sending) && (card.key === null || card.label !== null)) wipe();
-  [at, beforeStroke] = [point, pen.getImageData(0, 0, SIDE, SIDE)];
+  const fresh = finished || (!isSending() && (card.key === null || card.label !== null));
+  remember(fresh ? null : pen.getImageData(0, 0, SIDE, SIDE));
+  if (fresh) wipe();
+  [at, finished] = [point, false];
   lead(point);
 }
 
@@ -105,15 +156,7 @@ function lift() {
 
 const place = (event) =>
   [event.offsetX, event.offsetY].map((length) => (length * SIDE) / canvas.clientWidth);
-followHands(canvas, place, {
-  lower,
-  lead,
-  lift,
-  takeBack() {
-    pen.putImageData(beforeStroke, 0, 0);
-    unsent = true;
-  },
-});
+followHands(canvas, place, { lower, lead, lift, takeBack: takeBackStroke });
 canvas.onblur = lift;
 
 let cursor = [SIDE / 4, SIDE / 4];

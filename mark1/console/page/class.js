@@ -1,7 +1,7 @@
 // The teacher's view of the class: its link, its devices and the round. The room may be watching.
 import { ask, order, view, watch } from "./connection.js";
 import { openDialog } from "./dialogs.js";
-import { counted, make, one, onClick, write } from "./dom.js";
+import { arrange, counted, make, one, onClick, write } from "./dom.js";
 import { notify } from "./notice.js";
 
 const dialog = one("#class"),
@@ -51,7 +51,7 @@ watch(["devices", "tray", "class"], ({ devices, tray, class: state }) => {
 });
 
 function newRow(device) {
-  const show = async () => (await order("project", { device })).error || dialog.close();
+  const show = async () => (await order("show_pupils_project", { device })).error || dialog.close();
   const remove = () =>
     notify(`Remove device ${device}? Its machine and its cards in the tray are deleted.`, {
       name: "Remove it",
@@ -59,7 +59,7 @@ function newRow(device) {
     });
   return make(
     "li",
-    { value: device },
+    {},
     make("i", { className: "lamp" }),
     make("b", {}, device),
     make("output", { ariaLive: "off" }),
@@ -69,19 +69,15 @@ function newRow(device) {
   );
 }
 
-/** Rows are kept and filled again, so that a press is not lost while the scores change. */
 watch(["devices"], ({ devices = [] }) => {
-  const rows = new Map([...list.children].map((row) => [row.value, row]));
-  for (const { number, here, score, on } of devices) {
-    const row = rows.get(number) ?? list.appendChild(newRow(number)),
-      [, , figure, words, show] = row.children;
-    rows.delete(number);
-    row.className = here ? "lit" : "";
+  const rows = arrange(list, devices.map(({ number }) => number), newRow);
+  devices.forEach(({ here, score, on }, place) => {
+    const [, , figure, words, show] = rows[place].children;
+    rows[place].className = here ? "lit" : "";
     write(figure, score ?? "—");
     write(words, on ?? "no machine yet");
     show.disabled = !score;
-  }
-  for (const row of rows.values()) row.remove();
+  });
 });
 
 watch(["class"], ({ class: state }) => {
@@ -129,6 +125,7 @@ async function endRound() {
 onClick("#open-class", () => openDialog(dialog));
 onClick("#let-all-in", () => order("let_in", { ids: view.tray.map(([id]) => id) }));
 onClick("#pause-class", () => order("pause_class", { paused: !view.class.paused }));
+onClick("#new-class", () => order("open_class"));
 onClick("#start-round", () => order("start_round"));
 onClick("#end-round", () => {
   const ids = view.round.waiting;

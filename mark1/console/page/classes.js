@@ -1,17 +1,14 @@
-// The pupils' own classes: a name, the latest examples, and ways to add more.
-import { sendDrawing } from "./card.js";
+// Teach it: a project's own classes, or else the right answers and the cards that it was given.
+import { handIn } from "./card.js";
 import { order, view, watch } from "./connection.js";
-import { make, one, onClick } from "./dom.js";
+import { arrange, make, one, onClick, write } from "./dom.js";
 import { openGallery, thumbnail } from "./gallery.js";
-import { chooseFiles } from "./pictures.js";
 
 const list = one("#classes");
-const THUMBNAILS = 5;
+const THUMBNAILS = 4;
 
-/** Rows are kept and filled again, so that the focus and a half-typed name stay where they are. */
-function newRow() {
-  const row = make("li"),
-    id = () => row.dataset.id;
+function newRow(id) {
+  const row = make("li");
   const name = make("input", {
     maxLength: view.choices.longestName,
     ariaLabel: "The class's name",
@@ -19,43 +16,46 @@ function newRow() {
   });
   name.onfocus = () => name.select();
   name.onchange = async () => {
-    await order("rename_class", { class_id: id(), to: name.value });
+    await order("rename_class", { class_id: id, to: name.value });
     name.value = row.dataset.name;
   };
-  const collect = async () => {
-    await sendDrawing();
-    order("collect", { class_id: id() });
-  };
+  row.dataset.id = id;
   row.append(
     name,
-    make("button", { className: "files", onclick: () => chooseFiles(id()) }, "Add files"),
-    make("button", { className: "cards", onclick: () => openGallery(id()) }),
-    make("button", { className: "add", onclick: collect }, "Add card"),
+    make("button", { className: "cards", onclick: () => openGallery(id) }, make("b"), make("span")),
+    make("button", { className: "add", onclick: () => handIn("collect", { class_id: id }) }, "Add card"),
   );
   return row;
 }
 
-function fill(row, { id, name, examples }) {
-  const [input, files, cards, add] = row.children;
-  if (row.dataset.name !== name) input.value = name;
-  Object.assign(row.dataset, { id, name });
-  files.ariaLabel = `Add files to ${name}`;
+function fill(row, { name, examples }) {
+  const [input, cards, add] = row.children;
+  if (row.dataset.name !== name) input.value = row.dataset.name = name;
+  row.style.minWidth = `${0.62 * name.length + 1}em`;
   add.ariaLabel = `Add the card to ${name}`;
-  cards.ariaLabel = cards.title = `See the cards of ${name}`;
-  const known = new Map([...cards.children].map((picture) => [picture.dataset.key, picture]));
-  const latest = examples.slice(-THUMBNAILS).reverse();
-  cards.replaceChildren(
-    make("b", {}, examples.length || "No cards"),
-    ...latest.map((key) => known.get(key) ?? thumbnail(key)),
-  );
+  cards.ariaLabel = cards.title = `See the cards of ${name}, or add files`;
+  write(cards.firstChild, examples.length ? String(examples.length) : "Add files");
+  arrange(cards.lastChild, examples.slice(-THUMBNAILS).reverse(), thumbnail);
 }
 
-watch(["classes"], ({ classes }) => {
-  while (list.children.length > classes.length) list.lastChild.remove();
-  while (list.children.length < classes.length) list.append(newRow());
-  classes.forEach((entry, place) => fill(list.children[place], entry));
+watch(["classes", "machine"], ({ classes, machine: { own, small } }) => {
+  one("#own").hidden = !own;
+  one("#telling").hidden = one("#given").hidden = own;
+  one("#mistake").hidden = !small;
+  one("#see-given").hidden = !classes.some(({ examples }) => examples.length);
+  one("#console").classList.toggle("small", small);
+  const rows = arrange(list, own ? classes.map(({ id }) => id) : [], newRow);
+  rows.forEach((row, place) => fill(row, classes[place]));
 });
 
+watch(["status", "machine"], ({ status, machine }) => {
+  const hint = machine.small
+    ? "You can be the motors: click each lit knob."
+    : "Draw on the card, and say what it is. Run learns the cards that you give.";
+  write(one("#learned"), status.learned || hint);
+});
+
+onClick("#see-given", () => openGallery(null));
 onClick("#add-class", async () => {
   await order("add_class");
   list.lastChild.scrollIntoView({ block: "nearest" });

@@ -66,14 +66,13 @@ function receive({ parts, reply }) {
   if ("busy" in parts || "paused" in parts) waitFor(view.paused ?? view.busy);
   if (!view.machine) return;
   if (whenOpen || "paused" in parts) one("#console").inert = Boolean(view.paused);
-  if (whenOpen) {
-    whenOpen();
-    whenOpen = null;
-    parts = view;
-  }
+  const opened = whenOpen;
+  whenOpen = null;
+  if (opened) parts = view;
   for (const watcher of watchers) {
     if (watcher.parts.some((part) => part in parts)) watcher.draw(view);
   }
+  opened?.();
   if (reply) {
     waiting.get(reply.id)(reply);
     waiting.delete(reply.id);

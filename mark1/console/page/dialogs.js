@@ -1,5 +1,6 @@
-// Dialogs. Each is a place in the browser's history, so that Back closes it and stays here.
-import { all, one } from "./dom.js";
+// Dialogs, Help among them. Each is a place in the browser's history, so that Back closes it and stays here.
+import { watch } from "./connection.js";
+import { all, make, onClick, one } from "./dom.js";
 import { hush } from "./notice.js";
 
 export function openDialog(dialog) {
@@ -11,7 +12,7 @@ export function openDialog(dialog) {
 /** Scroll what the open dialog shows by most of its height, up (-1) or down (1). */
 export function scrollDialog(way) {
   const lesson = one("dialog[open] iframe")?.contentDocument?.scrollingElement;
-  const shown = lesson ?? one("dialog[open] > div");
+  const shown = lesson ?? one("dialog[open] > div:not(#notice)");
   shown?.scrollBy(0, way * 0.8 * shown.clientHeight);
 }
 
@@ -19,3 +20,12 @@ for (const dialog of all("dialog")) {
   dialog.onclose = () => history.state?.dialog && !one("dialog[open]") && history.back();
 }
 addEventListener("popstate", () => history.state?.dialog || one("dialog[open]")?.close());
+
+const entries = (pairs) =>
+  pairs.flatMap(([name, words]) => [make("dt", {}, name), make("dd", {}, words)]);
+
+watch(["choices"], ({ choices }) => {
+  one("#rules").replaceChildren(...entries(choices.rules));
+  one("#presets").replaceChildren(...entries(choices.presets));
+});
+onClick("#ask-help", () => openDialog(one("#help")));

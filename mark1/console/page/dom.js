@@ -20,15 +20,26 @@ export function onClick(selector, act) {
   for (const element of all(selector)) element.addEventListener("click", () => act(element));
 }
 
-const DOUBLE_TAP_MS = 600;
-let lastPress = -Infinity;
+// A double press acts once, even if the first has put another button under the pointer.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button:not([data-repeats])")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 
-/** For a button that destroys something: a double tap counts once. */
-export function onSinglePress(selector, act) {
-  onClick(selector, () => {
-    if (performance.now() - lastPress > DOUBLE_TAP_MS) act();
-    lastPress = performance.now();
+/** Give `list` a child for each key. Children are used again, so that no press or focus is lost. */
+export function arrange(list, keys, create) {
+  const known = new Map([...list.children].map((child) => [child.key, child]));
+  const children = keys.map((key) => known.get(key) ?? Object.assign(create(key), { key }));
+  for (const [key, child] of known) if (!keys.includes(key)) child.remove();
+  children.forEach((child, place) => {
+    if (list.children[place] !== child) list.insertBefore(child, list.children[place] ?? null);
   });
+  return children;
 }
 
 export const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);

@@ -1,18 +1,17 @@
-// All the examples of one class. They are picked first, so that no single tap removes one.
+// The cards of one class, or all that were given. They are picked first, so no one tap removes any.
 import { order, view, watch } from "./connection.js";
 import { openDialog } from "./dialogs.js";
-import { make, one, onSinglePress, write } from "./dom.js";
+import { arrange, make, one, onClick, write } from "./dom.js";
+import { chooseFiles } from "./pictures.js";
 
 const dialog = one("#gallery"),
   grid = one("#examples");
 let classId;
 
-const picked = () => [...grid.querySelectorAll("[aria-pressed=true]")].map(({ value }) => value);
+const picked = () => [...grid.querySelectorAll("[aria-pressed=true]")].map(({ key }) => key);
 
 export function thumbnail(key, alt = "") {
-  const picture = make("img", { loading: "lazy", src: `/examples/${key}`, alt, draggable: false });
-  picture.dataset.key = key;
-  return picture;
+  return make("img", { loading: "lazy", src: `/examples/${key}`, alt, draggable: false });
 }
 
 function showPicked() {
@@ -23,7 +22,7 @@ function showPicked() {
 }
 
 function example(key) {
-  const button = make("button", { value: key, ariaPressed: false }, thumbnail(key, "An example"));
+  const button = make("button", { ariaPressed: false }, thumbnail(key, "An example"), make("small"));
   button.onclick = () => {
     button.ariaPressed = button.ariaPressed !== "true";
     showPicked();
@@ -36,18 +35,20 @@ function destination({ id, name }) {
   return make("button", { onclick }, `Move to ${name}`);
 }
 
-function fill({ classes }) {
-  const shown = classes.find(({ id }) => id === classId);
-  if (!shown) return dialog.close();
-  write(one("#gallery h2"), `${shown.name} (${shown.examples.length})`);
-  const known = new Map([...grid.children].map((button) => [button.value, button]));
-  grid.replaceChildren(...shown.examples.map((key) => known.get(key) ?? example(key)));
-  one("#destinations").replaceChildren(
-    ...classes.filter((each) => each !== shown).map(destination),
-  );
+function fill({ classes, machine }) {
+  const shown = classes.filter(({ id }) => classId === null || id === classId);
+  if (!shown.length) return dialog.close();
+  const keys = shown.flatMap(({ examples }) => examples),
+    names = shown.flatMap(({ examples, name }) => examples.map(() => (classId ? "" : name)));
+  write(one("#gallery h2"), `${classId ? shown[0].name : "Cards that it was given"} (${keys.length})`);
+  arrange(grid, keys, example).forEach((button, place) => write(button.lastChild, names[place]));
+  one("#destinations").replaceChildren(...classes.filter(({ id }) => id !== classId).map(destination));
+  one("#add-files").hidden = one("#remove-class").hidden = classId === null;
+  write(one("#framing"), machine.own ? (machine.framingChoice ?? "") : "");
   showPicked();
 }
 
+/** With null, it shows the cards of every class. */
 export function openGallery(id) {
   classId = id;
   grid.replaceChildren();
@@ -56,5 +57,6 @@ export function openGallery(id) {
 }
 
 watch(["classes"], () => dialog.open && fill(view));
-onSinglePress("#remove-examples", () => order("remove_examples", { keys: picked() }));
-onSinglePress("#remove-class", () => order("remove_class", { class_id: classId }));
+onClick("#add-files", () => chooseFiles(classId));
+onClick("#remove-examples", () => order("remove_examples", { keys: picked() }));
+onClick("#remove-class", () => order("remove_class", { class_id: classId }));

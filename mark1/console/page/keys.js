@@ -27,8 +27,10 @@ addEventListener("keydown", (event) => {
   const button = control
     ? WITH_CONTROL[event.shiftKey ? { z: "y" }[letter] : letter]
     : KEYS[letter];
-  if (!button || event.target.matches("input:not([type]), #answers select")) return;
-  if (one("dialog[open]") && !control) return;
+  // Letters belong to a field or a menu, and only the gallery shows what Undo does.
+  const typing = event.target.matches(control ? "input:not([type])" : "input:not([type]), select, option");
+  const covered = one(control ? "dialog[open]:not(#gallery)" : "dialog[open]");
+  if (!button || typing || covered) return;
   event.preventDefault();
-  one(button).click();
+  if (!event.repeat || "repeats" in one(button).dataset) one(button).click();
 });

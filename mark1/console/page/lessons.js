@@ -1,6 +1,6 @@
 // The list of lessons, and a lesson's page with its controls, enlarged for the room.
 import { openDialog } from "./dialogs.js";
-import { all, make, one, write } from "./dom.js";
+import { all, make, onClick, one, write } from "./dom.js";
 
 const dialog = one("#lesson"),
   panel = one("#lessons");
@@ -11,10 +11,19 @@ function load(name, title) {
   // It runs no script. It shares the page's origin so that a clicker can scroll it from here.
   const sandbox = "allow-downloads allow-same-origin";
   const page = make("iframe", { title, sandbox, src: `lessons/${name}?${chosen}` });
-  page.onload = () => (one("#lesson p").hidden = true);
-  one("#lesson p").hidden = false;
+  page.onload = () => (one("#lesson > p").hidden = true);
+  one("#lesson > p").hidden = false;
   one("#lesson iframe")?.remove();
   dialog.append(page);
+}
+
+function layOut(title, ...controls) {
+  for (const part of all("#lesson :is(label, iframe)")) part.remove();
+  write(one("#lesson h2"), title ?? "Lessons");
+  one("#lesson h2").after(...controls);
+  panel.hidden = Boolean(title);
+  one("#all-lessons").hidden = one("#lesson > p").hidden = !title;
+  one("#lesson form > :last-child").focus();
 }
 
 function show({ name, title, controls }) {
@@ -26,23 +35,21 @@ function show({ name, title, controls }) {
     select.onchange = () => (select.blur(), load(name, title));
     return make("label", {}, `${label} `, select);
   };
-  for (const label of all("#lesson label")) label.remove();
-  one("#lesson h2").after(...controls.map(whatIf));
-  write(one("#lesson h2"), title);
+  layOut(title, ...controls.map(whatIf));
   load(name, title);
-  openDialog(dialog);
-  one("#lesson button").focus();
 }
 
 const zoom = () => dialog.style.setProperty("--zoom", Math.max(1, innerWidth / PAGE_WIDTH));
 addEventListener("resize", zoom);
 zoom();
 
-panel.addEventListener("opened", async () => {
+export async function listLessons() {
+  layOut();
+  if (!dialog.open) openDialog(dialog);
   const lessons = await (await fetch("lessons")).json();
-  panel.replaceChildren(
-    ...lessons.map((lesson) =>
-      make("button", { title: lesson.question, onclick: () => show(lesson) }, lesson.name),
-    ),
-  );
-});
+  const button = (lesson) =>
+    make("button", { onclick: () => show(lesson) }, make("b", {}, lesson.name), make("small", {}, lesson.question));
+  if (!panel.children.length) panel.append(...lessons.map(button));
+}
+
+onClick("#list-lessons, #all-lessons", listLessons);

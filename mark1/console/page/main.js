@@ -1,26 +1,47 @@
 // Each module draws one part of the console, and watches the parts of the view that it needs.
-import { followAddress } from "./address.js";
+// This one starts them, and has the page's address follow the project, for a bookmark's sake.
 import "./answer.js";
-import { sendDrawing } from "./card.js";
+import { handIn, sendDrawing } from "./card.js";
 import "./chart.js";
 import "./class.js";
 import "./classes.js";
-import "./help.js";
-import "./autosave.js";
+import { connect, order, view, watch } from "./connection.js";
+import { isPupil } from "./dom.js";
 import "./keys.js";
-import "./machines.js";
+import { listLessons } from "./lessons.js";
 import "./playback.js";
+import "./projects.js";
+import "./rig.js";
 import { onRightAnswer } from "./right_answer.js";
 import "./settings.js";
-import "./lessons.js";
-import { connect, order } from "./connection.js";
-import { isPupil } from "./dom.js";
+import { open, openTab } from "./tabs.js";
+import "./undo.js";
 import "./units.js";
-import "./rig.js";
-import "./saved.js";
 
-onRightAnswer((label) => order("tell", { label }));
+const { pace, drawer, ...address } = Object.fromEntries(new URLSearchParams(location.search));
+let followed = false;
+
+function recordAddress() {
+  if (!followed) return;
+  const search = `?${new URLSearchParams({ ...view.machine.address, pace: view.status.pace, drawer: openTab })}`;
+  if (search !== location.search) history.replaceState(history.state, "", search);
+}
+
+async function followAddress() {
+  if (pace) order("pace", { pace });
+  if (Object.keys(address).length && (await order("follow_address", { address })).lost) return;
+  open(drawer);
+  if (drawer === "lessons") listLessons();
+  followed = true;
+  recordAddress();
+}
+
+watch(["machine", "status"], recordAddress);
+addEventListener("opened", recordAddress);
+addEventListener("popstate", recordAddress);
+
+onRightAnswer((label) => handIn("tell", { label }));
 connect(() => {
-  if (!isPupil) followAddress();
+  if (!isPupil && !followed) followAddress();
   sendDrawing();
 });

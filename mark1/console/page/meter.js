@@ -102,25 +102,15 @@ export class Meter {
       Math.max(1.5, width * 0.012),
       [0.3, 0.585].map((reach) => this.#at(this.#needle, reach)),
     );
+    // On a small meter the reading takes room from the dial.
+    const size = legible(width * 0.095),
+      [wide, tall] = [Math.min(width, 4.9 * size), Math.max(1.15 * size, width * 0.125)];
     pen.fillStyle = "#0c0e0d";
     pen.beginPath();
-    pen.roundRect(width * 0.265, width * 0.315, width * 0.47, height - width * 0.315, [
-      width * 0.04,
-      width * 0.04,
-      0,
-      0,
-    ]);
+    pen.roundRect((width - wide) / 2, height - tall, wide, tall, [width * 0.04, width * 0.04, 0, 0]);
     pen.fill();
-    if (this.#sum === null) disc(pen, width / 2, width * 0.378, width * 0.018, "#8b958f");
-    else
-      label(
-        pen,
-        this.#reading,
-        width / 2,
-        width * 0.383,
-        Math.min(legible(width * 0.095), width * 0.13),
-        this.#sum < 0 ? "#9ad4ff" : "#ffc75e",
-      );
+    if (this.#sum === null) disc(pen, width / 2, height - tall / 2, width * 0.018, "#8b958f");
+    else label(pen, this.#reading, width / 2, height - tall * 0.45, size, this.#sum < 0 ? "#9ad4ff" : "#ffc75e");
     return Math.abs(target - this.#needle) > 0.004 || Math.abs(this.#speed) > 0.06;
   };
 }

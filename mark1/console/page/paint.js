@@ -44,7 +44,7 @@ export function resize(canvas, width, height) {
   canvas.style.height = `${canvas.height / devicePixelRatio}px`;
 }
 
-/** For a canvas that the style sheet sizes: keep its pixels sharp, and call `redraw`. */
+/** For a canvas that the style sheet sizes: make its pixels sharp, and call `redraw`. */
 export function staySharp(canvas, redraw) {
   new ResizeObserver(() => {
     canvas.width = canvas.clientWidth * devicePixelRatio;

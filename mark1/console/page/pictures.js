@@ -1,5 +1,5 @@
 // Pictures from outside: chosen, dropped, or held up to the webcam.
-import { sendDrawing } from "./card.js";
+import { clearCard } from "./card.js";
 import { all, isPupil, make, one, onClick } from "./dom.js";
 import { ask, order, view } from "./connection.js";
 import { notify } from "./notice.js";
@@ -9,6 +9,7 @@ const video = one("#camera"),
 const FRAME_SIDE = 320,
   FRAME_MS = 120,
   FAULTS_NAMED = 4;
+const BATCH_SIZE = isPupil ? 250e3 : 8e6;
 
 function encoded(file) {
   return new Promise((resolve, reject) => {
@@ -32,35 +33,70 @@ async function shrunk(file) {
   return pen.canvas.toDataURL("image/jpeg", 0.8).split(",")[1];
 }
 
-async function send(file, name, args) {
+/** The file as it is sent, or else why it cannot be. */
+async function prepare(file) {
   const limit = isPupil ? Infinity : view.choices.largestPicture;
   if (file.size > limit)
-    return `${file.name} is larger than the limit of ${limit / 1e6} MB. Save it smaller.`;
+    return { fault: `${file.name} is larger than the limit of ${limit / 1e6} MB. Save it smaller.` };
   const picture = await (isPupil ? shrunk : encoded)(file).catch(() => null);
-  if (picture === null && isPupil)
-    return `This browser cannot read ${file.name} as a picture. Try a JPEG or a PNG.`;
-  if (picture === null)
-    return `${file.name} cannot be read. If it is a folder, drop the pictures in it.`;
-  const reply = await ask(name, { ...args, picture, name: file.name });
-  return reply.lost ? `${file.name} did not reach the machine. Try it again.` : reply.error;
+  if (picture !== null) return { picture };
+  if (isPupil)
+    return { fault: `This browser cannot read ${file.name} as a picture. Try a JPEG or a PNG.` };
+  return { fault: `${file.name} cannot be read. If it is a folder, drop the pictures in it.` };
+}
+
+async function showFile(file) {
+  const { picture, fault } = await prepare(file);
+  if (fault) return [fault];
+  const reply = await ask("show", { picture, name: file.name });
+  return [reply.lost ? `${file.name} did not reach the machine. Try it again.` : reply.error];
+}
+
+/** The drops of files that are under way. */
+const drops = new Set();
+
+/** Returns whether any was stopped before the machine had heard of it. */
+export function stopDrops() {
+  const unheard = [...drops].some((drop) => !drop.sent);
+  drops.clear();
+  return unheard;
+}
+
+/** They are sent in batches, and undone together. Returns the faults. */
+async function collectFiles(files, classId) {
+  const drop = { spell: String(Math.random()), sent: false },
+    faults = [];
+  let batch = [],
+    size = 0;
+  async function sendBatch() {
+    if (!drops.has(drop) || !batch.length) return;
+    drop.sent = true;
+    const reply = await ask("collect_files", { class_id: classId, files: batch, spell: drop.spell });
+    if (!reply.value) drops.delete(drop);
+    faults.push(...(reply.value ?? [reply.error ?? "Some files did not arrive. Add them again."]));
+    [batch, size] = [[], 0];
+  }
+  drops.add(drop);
+  for (const file of files) {
+    const { picture = "", fault } = await prepare(file);
+    if (batch.length === view.choices.mostFiles || size + picture.length > BATCH_SIZE) await sendBatch();
+    if (!drops.has(drop)) break;
+    if (fault) faults.push(fault);
+    else batch.push([file.name, picture]);
+    size += picture.length;
+  }
+  await sendBatch();
+  drops.delete(drop);
+  return faults;
 }
 
 /** With a `classId`, every file joins that class. Without, the first is put before the machine. */
 async function take(files, classId) {
+  if (!files.length) return;
   stopCamera();
-  const faults = [];
-  if (classId) {
-    for (const file of files) {
-      const more = faults.some((fault) => !fault);
-      faults.push(await send(file, "collect_file", { class_id: classId, more }));
-    }
-  } else if (files.length) {
-    faults.push(await send(files[0], "show"));
-    if (files.length > 1)
-      faults.push(
-        "The machine reads one card at a time. To collect many, drop them on a class under “Our classes”.",
-      );
-  }
+  const faults = await (classId ? collectFiles(files, classId) : showFile(files[0]));
+  if (!classId && files.length > 1)
+    faults.push("The machine reads one card at a time. To collect many, drop them on a class of your own.");
   const said = faults.filter(Boolean),
     more = said.length - FAULTS_NAMED;
   if (said.length)
@@ -100,24 +136,18 @@ async function startCamera() {
   stopCamera();
   video.srcObject = stream;
   showCamera(true);
+  const [track] = stream.getVideoTracks();
+  track.onended = () => {
+    stopCamera();
+    notify(`The webcam “${track.label}” is unplugged, or switched off. Plug it in, and press Webcam.`);
+  };
   const frame = make("canvas", { width: FRAME_SIDE, height: FRAME_SIDE });
   while (video.srcObject === stream) {
     const { videoWidth: width, videoHeight: height } = video,
       side = Math.min(width, height);
     if (video.readyState >= video.HAVE_CURRENT_DATA) {
-      frame
-        .getContext("2d")
-        .drawImage(
-          video,
-          (width - side) / 2,
-          (height - side) / 2,
-          side,
-          side,
-          0,
-          0,
-          FRAME_SIDE,
-          FRAME_SIDE,
-        );
+      const middle = [(width - side) / 2, (height - side) / 2, side, side];
+      frame.getContext("2d").drawImage(video, ...middle, 0, 0, FRAME_SIDE, FRAME_SIDE);
       await order("show", {
         picture: frame.toDataURL("image/jpeg", 0.9).split(",")[1],
         name: "The webcam's picture",
@@ -136,12 +166,8 @@ if (isPupil) {
   onClick("[data-camera]", () => chooseFiles(undefined, true));
 } else onClick("[data-camera]", () => (video.srcObject ? stopCamera() : startCamera()));
 onClick("#choose-picture", () => chooseFiles());
-onClick("[data-step], [data-order=deal], [data-side], #mistake, #delete-everything", stopCamera);
-onClick("#clear", async () => {
-  stopCamera();
-  await sendDrawing();
-  order("clear");
-});
+onClick("[data-step], #deal, #mistake, #list-projects, #clear", stopCamera);
+onClick("#clear", clearCard);
 
 const classAt = (event) => event.target.closest?.("#classes > li");
 const aim = (target) =>

@@ -1,11 +1,13 @@
 // Run, pause, step and pace; the clock; and the sentence on what has just happened.
 import { all, one, onClick, write } from "./dom.js";
 import { order, view, watch } from "./connection.js";
+import { flushDrawing, handIn } from "./card.js";
 import { watchCard } from "./showing.js";
 
 const running = () => ["run", "epoch"].includes(view.status.motion);
-const SENTENCE_SIZES_REM = [1.65, 1.5, 1.35, 1.2, 1];
+const SENTENCE_SIZES_REM = [1.65, 1.5, 1.35, 1.2, 1.1, 1];
 const sentence = one("#sentence");
+let pace;
 
 function clock(seconds) {
   const two = (value) => String(Math.floor(value)).padStart(2, "0"),
@@ -20,7 +22,8 @@ watch(["status"], ({ status }) => {
   one("#run").className = running() ? "running" : "";
   write(one("#clock"), clock(status.seconds));
   write(one("#epochs"), String(status.epochs));
-  one(`#pace [value="${status.pace}"]`).checked = true;
+  if (pace !== status.pace) one("#pace").value = status.pace;
+  pace = status.pace;
 });
 
 function fitSentence() {
@@ -42,6 +45,10 @@ watchCard(({ phase }) => {
   for (const item of all("#phases li")) item.className = item.dataset.phase === phase ? "lit" : "";
 });
 
-onClick("#run", () => order(running() ? "pause" : "run"));
-onClick("[data-step]", ({ dataset: { step } }) => order("step", { by: step }));
+onClick("#run", () => (running() ? order("pause") : handIn("run")));
+onClick("[data-step]", ({ dataset: { step } }) => {
+  flushDrawing();
+  order("step", { by: step });
+});
+onClick("#deal", () => handIn("deal"));
 one("#pace").onchange = (event) => order("pace", { pace: event.target.value });

@@ -13,6 +13,9 @@ const CLICKS = 16,
 const SLIP_PX = 6;
 let pointed = null;
 
+/** Not at other times, so that a stray swipe turns nothing. */
+const canDrag = () => view.machine.small || openTab === "break";
+
 export function letGo() {
   pointed?.bank.point(null);
   pointed?.aUnits.mark([]);
@@ -60,18 +63,18 @@ function explain() {
 }
 
 let owed = null;
-let turning = false;
+let turning = null;
 
 /** Turns that come faster than the machine answers are added together. A drag is undone whole. */
 async function turnBy(turn) {
-  if (turning && turn.more && (!owed || (owed.unit === turn.unit && owed.pot === turn.pot))) {
+  if (turning && turn.spell === turning.spell && (!owed || (owed.unit === turn.unit && owed.pot === turn.pot))) {
     owed = { ...turn, steps: turn.steps + (owed?.steps ?? 0) };
     return;
   }
-  turning = true;
+  turning = turn;
   await order("turn_knob", turn);
   const next = owed;
-  [owed, turning] = [null, false];
+  [owed, turning] = [null, null];
   if (next) turnBy(next);
 }
 
@@ -79,25 +82,22 @@ export function handle(bank, unit, aUnits) {
   const { canvas } = bank;
   const here = () => (pointed?.bank === bank ? pointed.pot : null);
   let lastY = null,
-    dragged = false;
+    dragged = false,
+    spell;
   bank.pick = (pot) => point(bank, unit, pot, aUnits);
   canvas.onpointerdown = (event) => {
     point(bank, unit, bank.potAt(event), aUnits);
     if (here() === null || event.button) return;
     if (view.correction) return void order("step_knob", { unit, pot: here() });
-    [lastY, dragged] = [openTab === "hand" ? event.clientY : null, false];
+    [lastY, dragged] = [canDrag() ? event.clientY : null, false];
+    spell = event.timeStamp;
     canvas.setPointerCapture(event.pointerId);
   };
   canvas.onpointermove = (event) => {
     if (lastY === null || here() === null) return point(bank, unit, bank.potAt(event), aUnits);
     const rise = lastY - event.clientY;
     if (Math.abs(rise) < (dragged ? 1 : SLIP_PX)) return;
-    turnBy({
-      unit,
-      pot: here(),
-      steps: (rise / (DRAG_REM * rem())) * bank.fullScale,
-      more: dragged,
-    });
+    turnBy({ unit, pot: here(), steps: (rise / (DRAG_REM * rem())) * bank.fullScale, spell });
     [lastY, dragged] = [event.clientY, true];
   };
   canvas.onlostpointercapture = () => (lastY = null);
@@ -121,8 +121,28 @@ export function handle(bank, unit, aUnits) {
     }
     point(bank, unit, next < 0 ? pot : Math.min(next, bank.bias), aUnits);
     const steps = Math.max(view.machine.spacing, Math.ceil(bank.fullScale / CLICKS));
-    if (way) turnBy({ unit, pot, steps: way * steps, more: event.repeat });
+    if (!event.repeat) spell = event.timeStamp;
+    if (way) turnBy({ unit, pot, steps: way * steps, spell });
   };
+}
+
+/** A correction by hand: tick the knobs that are done, and put the focus where the next press goes. */
+export function showCorrection(banks) {
+  const { toDo = [], done = [] } = view.correction ?? {};
+  const wasOn = banks.some(({ canvas }) => canvas.classList.contains("correcting")),
+    onBank = banks.some(({ canvas }) => canvas === document.activeElement);
+  banks.forEach((bank, unit) => {
+    bank.tick(done.filter(([owner]) => owner === unit).map(([, pot]) => pot));
+    bank.canvas.classList.toggle("correcting", toDo.length > 0);
+  });
+  if (toDo.length) {
+    const [unit, pot] = toDo[0];
+    if (!document.activeElement.matches("input:not([type])")) banks[unit].canvas.focus();
+    banks[unit].pick(pot);
+  } else if (wasOn) {
+    letGo();
+    if (onBank) one("#mistake").focus();
+  }
 }
 
 watch(["pots"], explain);

@@ -12,7 +12,6 @@ watchCard((card) => cells.light(card.cells));
 watch(["machine"], ({ machine }) => {
   const size = machine.shape.join("×");
   cells.lay(...machine.shape, machine.dead);
-  write(one("#retina-size"), machine.framing ?? size);
-  write(one("#framing"), machine.framingChoice ?? "");
+  write(one("#retina-size"), machine.framing ? `framing: ${machine.framing}` : size);
   cells.canvas.ariaLabel = `${size} photocells, ${machine.dead.length} dead`;
 });

@@ -24,12 +24,13 @@ function explain() {
     act: () => order("reconnect_rig").then(() => working() || explain()),
   };
   const teacher = TEACHERS[view.rig.teacher];
-  const handOver = teacher && {
-    name: teacher.offer,
+  const handOver = {
+    name: teacher?.offer,
     act: () => order("choose_teacher", { teacher: teacher.other }),
   };
-  if (working()) notify(view.rig.detail, handOver);
-  else notify(`The lesson goes on without the rig. ${view.rig.detail}`, again);
+  if (!working()) notify(`The lesson goes on without the rig. ${view.rig.detail}`, again);
+  else if (teacher) notify(view.rig.detail, handOver);
+  else notify(view.rig.detail);
 }
 
 function showCells({ cover = [], pressed }) {

@@ -1,28 +1,27 @@
 // Saying what the card on show is.
-import { sendDrawing } from "./card.js";
 import { watch } from "./connection.js";
 import { make, one } from "./dom.js";
 import { stopCamera } from "./pictures.js";
 
 const answers = one("#answers");
 /** Past these, the classes do not fit side by side, and are chosen from a list. */
-const MOST_BUTTONS = 5,
-  MOST_LETTERS = 28;
+const MOST_BUTTONS = 4,
+  MOST_LETTERS = 24;
 let listed, act;
 
-/** `then` is given the label that was pressed, once the machine has the whole drawing. */
+/** `then` is given the label that was pressed. */
 export function onRightAnswer(then) {
   act = then;
 }
 
-async function tell(label) {
+function tell(label) {
   stopCamera();
-  await sendDrawing();
   act(label);
 }
 
 watch(["machine"], ({ machine: { labels } }) => {
-  if (listed === (listed = JSON.stringify(labels))) return;
+  if (listed === JSON.stringify(labels)) return;
+  listed = JSON.stringify(labels);
   if (labels.length <= MOST_BUTTONS && labels.join("").length <= MOST_LETTERS) {
     answers.replaceChildren(
       ...labels.map((label) => make("button", { onclick: () => tell(label) }, label)),

@@ -1,7 +1,7 @@
 // A pupil's page for the class's one machine: draw a card, see the answer, and send it.
 import "./answer.js";
-import { sendDrawing } from "./card.js";
-import { connect, order, view, watch } from "./connection.js";
+import { handIn, sendDrawing } from "./card.js";
+import { connect, view, watch } from "./connection.js";
 import { counted, one, write } from "./dom.js";
 import { notify } from "./notice.js";
 import "./retina.js";
@@ -22,7 +22,8 @@ function speak({ card, pupil }) {
     pupil.waiting ? `${counted(pupil.waiting, "card")} in the tray` : "",
     pupil.fooled ? `fooled it ${counted(pupil.fooled, "time")}` : "",
   ];
-  write(one("#sentence"), receipt ?? task);
+  const close = "That is a close call. The machine must pick one of its classes, whatever you draw.";
+  write(one("#sentence"), receipt ?? (card.closeCall ? close : task));
   one("#device").replaceChildren(`Device ${pupil.number}\n`, tally.filter(Boolean).join(", "));
 }
 
@@ -30,7 +31,7 @@ let sending = false;
 onRightAnswer(async (label) => {
   if (sending || (receipt && !view.card.held)) return; // A double tap sends once.
   sending = true;
-  const reply = await order("send", { label });
+  const reply = await handIn("send", { label });
   if (reply.lost) notify("The card may not have arrived. If it is still here, send it again.");
   [receipt, sending] = [reply.value, false];
   speak(view);

@@ -1,13 +1,12 @@
 // A bank and a meter for each unit, and the A-units if there are any, as large as fits.
 import { Bank } from "./bank.js";
-import { showCorrection } from "./correction.js";
-import { all, make, one, rem, signed, write } from "./dom.js";
+import { all, make, onClick, one, rem, signed, write } from "./dom.js";
 import { drawKey } from "./knob.js";
 import { Lamps } from "./lamps.js";
-import { view, watch } from "./connection.js";
+import { order, view, watch } from "./connection.js";
 import { METER_SHAPE, Meter } from "./meter.js";
 import { staySharp, resize } from "./paint.js";
-import { handle, letGo } from "./pointing.js";
+import { handle, letGo, showCorrection } from "./pointing.js";
 import { card, rushing, watchCard } from "./showing.js";
 
 const panel = one("#units");
@@ -56,12 +55,14 @@ function bestFit(slots, rows, columns) {
   const [width, height, em] = [panel.clientWidth, panel.clientHeight, rem()].map(
     (length) => length * devicePixelRatio,
   );
-  const title = em * (slots > 6 ? 1 : slots > 3 ? 1.2 : 1.6),
+  const letters = Math.max(...view.machine.units.map((name) => name.length));
+  const title = em * (slots > 6 || slots * letters > 40 ? 1 : slots > 3 ? 1.2 : 1.6),
     gap = em * (slots > 3 ? 0.2 : 0.5);
   const ways = [];
   for (let across = 1; across <= slots; across++) {
     const wide = Math.floor(width / across) - 1,
-      tall = height / Math.ceil(slots / across) - title * 1.45 - 2;
+      lines = Math.ceil((0.66 * title * letters) / Math.max(title, wide - 1.3 * title)),
+      tall = height / Math.ceil(slots / across) - title * (lines + 0.45) - 2;
     const below = Math.min(
       (wide - gap) / columns,
       (tall - gap) / (rows + 1 + columns * METER_SHAPE * 0.8),
@@ -72,13 +73,8 @@ function bestFit(slots, rows, columns) {
       (tall - gap - Math.floor(below) * (rows + 1)) / METER_SHAPE,
     );
     ways.push(
-      { place: "below", size: below, wide, meter: under },
-      {
-        place: "beside",
-        size: beside,
-        wide,
-        meter: Math.min(wide - 4 * gap - beside * columns, 26 * em),
-      },
+      { place: "below", size: below, wide, lines, meter: Math.max(under, Math.min(wide - gap, 4 * em)) },
+      { place: "beside", size: beside, wide, lines, meter: Math.min(wide - 4 * gap - beside * columns, 26 * em) },
     );
   }
   const best = ways.reduce((a, b) => (b.size > a.size ? b : a));
@@ -89,17 +85,11 @@ function lay() {
   const { wires, shape } = view.machine,
     side = Math.ceil(Math.sqrt(wires.length));
   const [rows, columns] = side ? [Math.ceil(wires.length / side), side] : shape;
-  const {
-    place,
-    size,
-    wide,
-    meter: meterWidth,
-    title,
-    gap,
-  } = bestFit(panel.children.length, rows, columns);
+  const { place, size, wide, lines, meter: meterWidth, title, gap } = bestFit(panel.children.length, rows, columns);
   const css = (length) => `${length / devicePixelRatio}px`;
   panel.className = place;
   panel.style.setProperty("--title", css(title));
+  panel.style.setProperty("--lines", lines);
   panel.style.setProperty("--gap", css(gap));
   for (const slot of panel.children) slot.style.width = css(wide);
   for (const { bank, meter } of units) {
@@ -161,7 +151,9 @@ function feed({ inputs, sums, readings, answer, drive, blank, phase }) {
 }
 
 watch(["machine"], build);
-watch(["correction", "machine"], () => showCorrection(units.map(({ bank }) => bank)));
+const followCorrection = () => showCorrection(units.map(({ bank }) => bank));
+watch(["correction", "machine"], followCorrection);
+onClick("#mistake", () => order("next_mistake").then(followCorrection));
 watch(["pots", "machine"], turn);
 watchCard(() => units.length === view.machine.units.length && feed(card));
 new ResizeObserver(() => built && lay()).observe(panel);

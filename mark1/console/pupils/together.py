@@ -24,8 +24,15 @@ class ClassMachine:
     """A copy of the teacher's machine. Pupils' cards never wait for it, nor reach its rig."""
 
     def __init__(self, snapshot: Snapshot, session: Session) -> None:
-        self.snapshot, self.own, self._usual_lead = snapshot, session.setup.own, session.usual_lead()
-        self._status = {"accuracy": percent(session.accuracy()), "scoredCards": scored_cards(session)}
+        self.snapshot, self.own, self._usual_lead = (
+            snapshot,
+            session.setup.own,
+            session.usual_lead(),
+        )
+        self._status = {
+            "accuracy": percent(session.accuracy()),
+            "scoredCards": scored_cards(session),
+        }
 
     @cached_property
     def run(self) -> Run:
@@ -34,7 +41,11 @@ class ClassMachine:
     @cached_property
     def parts(self) -> dict[str, Any]:
         """For a page whose card is blank, as most are whenever the machine changes."""
-        return {"machine": outline_part(self.run), "status": self._status, "card": self.card_part(None)}
+        return {
+            "machine": outline_part(self.run),
+            "status": self._status,
+            "card": self.card_part(None),
+        }
 
     def answer(self, picture: Picture | None) -> Card:
         card = read_card(self.run, picture.ink if picture else BLANK, self._usual_lead)

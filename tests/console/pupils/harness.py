@@ -86,6 +86,13 @@ class Page:
         self.show(path)
         return self.do("send", label=label)
 
+    def collect(self, place, path):
+        """Into own classes, which are started if need be. Returns why it was left out."""
+        if not self.view["machine"]["own"]:
+            self.do("new_project", cards="own")
+        class_id = self.view["classes"][place]["id"]
+        return self.do("collect_files", class_id=class_id, files=[("a.png", encoded(path))])
+
     def train(self):
         self.do("pace", pace="max")
         self.do("run")

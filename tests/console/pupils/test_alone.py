@@ -5,13 +5,8 @@ import time
 import pytest
 
 from mark1.console.pupils import device
-from tests.console.harness import SQUARE, TRIANGLE, encoded, wait_for
+from tests.console.harness import SQUARE, TRIANGLE, wait_for
 from tests.console.pupils.harness import Refused
-
-
-def collect(page, place, path):
-    class_id = page.view["classes"][place]["id"]
-    page.do("collect_file", class_id=class_id, picture=encoded(path), name="a.png")
 
 
 def test_it_learns_just_as_the_teachers_does_at_any_pace(lesson, teacher, room):
@@ -41,14 +36,14 @@ def test_it_outlasts_a_reload_a_sleeping_phone_and_a_restart(start_class, monkey
     monkeypatch.setattr(device.OwnMachine, "drop", lambda own: put_away.append(drop(own)))
     pupil = start_class().pupil()
     page = pupil.alone()
-    collect(page, 0, TRIANGLE)
-    collect(page, 1, SQUARE)
+    page.collect(0, TRIANGLE)
+    page.collect(1, SQUARE)
     left = page.train()
 
     def comes_back():
         again = pupil.alone()
         again.close()
-        return all(again.view[part] == left[part] for part in ("pots", "classes", "history"))
+        return all(again.view[part] == left[part] for part in ("pots", "classes", "project"))
 
     assert comes_back()
     put_away.clear()
@@ -61,20 +56,20 @@ def test_it_outlasts_a_reload_a_sleeping_phone_and_a_restart(start_class, monkey
 
 
 def test_the_teacher_sees_each_score_and_puts_a_copy_on_the_projector(lesson, teacher):
-    trained = teacher.train()["pots"]
+    trained, first = teacher.train()["pots"], teacher.view["project"]["id"]
     idle, busy = lesson.pupil().together(), lesson.pupil().alone()
-    collect(busy, 0, TRIANGLE)
-    collect(busy, 1, SQUARE)
+    busy.collect(0, TRIANGLE)
+    busy.collect(1, SQUARE)
     pots = busy.train()["pots"]
     teacher.until(lambda view: [row["score"] for row in view["devices"]] == [None, "100%"])
     with pytest.raises(Refused, match="no machine of its own"):
-        teacher.do("project", device=idle.view["pupil"]["number"])
+        teacher.do("show_pupils_project", device=idle.view["pupil"]["number"])
 
-    teacher.do("project", device=2)
+    teacher.do("show_pupils_project", device=2)
     busy.do("rename_class", class_id=busy.view["classes"][0]["id"], to="rude")
     teacher.do("pause")
     assert (teacher.view["pots"], teacher.view["machine"]["labels"]) == (pots, ["A", "B"])
-    teacher.do("undo")
+    teacher.do("open_project", project=first)
     assert teacher.view["pots"] == trained
 
 

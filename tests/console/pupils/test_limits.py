@@ -16,8 +16,9 @@ import pytest
 from PIL import Image
 from websockets.exceptions import ConnectionClosed
 
-from mark1.console import session
-from mark1.console.pupils import alone, device, gate, limits
+from mark1.console.classroom import Rights
+from mark1.console.dispatcher import Dispatcher
+from mark1.console.pupils import device, gate, limits
 from mark1.console.pupils.limits import Allowance, Rate
 from mark1.console.pupils.processor_time import listen_to_numba, own_time_s
 from mark1.console.pupils.register import Register
@@ -113,35 +114,29 @@ def test_the_tray_takes_only_so_many_cards_from_one_device(lesson, teacher, monk
 
 
 def test_a_full_deck_leaves_cards_in_the_tray(lesson, teacher, monkeypatch):
-    monkeypatch.setattr("mark1.console.session.MOST_EXAMPLES", 1)
+    monkeypatch.setattr("mark1.console.Rights().most_cards", 1)
     page = lesson.pupil().together()
     page.send_card(SQUARE, "square")
     page.send_card(TRIANGLE, "triangle")
-    with pytest.raises(Refused, match="A deck takes up to 1 "):
+    with pytest.raises(Refused, match="holds up to 1 "):
         teacher.do("let_in", ids=teacher.tray())
     assert len(teacher.tray()) == 2
 
 
-def test_a_pupil_keeps_only_so_many_cards_machines_and_steps(lesson, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_EXAMPLES", 2)
-    monkeypatch.setattr(limits, "MOST_MACHINES", 1)
-    monkeypatch.setattr(alone.PupilRoom, "most_steps", 2)
+def test_a_pupil_has_only_so_many_cards_projects_and_steps(lesson, monkeypatch):
+    for limit in ("MOST_EXAMPLES", "MOST_PROJECTS", "MOST_DELETED", "MOST_STEPS"):
+        monkeypatch.setattr(limits, limit, 2)
     page = lesson.pupil().alone()
-
-    def collect(place, path):
-        class_id = page.view["classes"][place]["id"]
-        page.do("collect_file", class_id=class_id, picture=encoded(path), name="a.png")
-
-    collect(0, SQUARE)
-    collect(1, TRIANGLE)
-    with pytest.raises(Refused, match="keep 2 cards"):
-        collect(0, box(0.3, 0.5))
-    page.do("step", by="card")
-    with pytest.raises(Refused, match="keep 1 machines"):
-        page.do("reset")
-    assert [len(each["examples"]) for each in page.view["classes"]] == [1, 1]
+    page.collect(0, SQUARE)
+    page.collect(1, TRIANGLE)
+    assert "2 cards at most" in page.collect(0, box(0.3, 0.5))[0]
+    with pytest.raises(Refused, match="can be 2 projects"):
+        page.do("new_project", name="third")
     page.do("undo")
     assert not page.view["history"]["undo"]
+    for _ in range(4):
+        page.do("delete_project", project=page.view["project"]["id"])
+    assert [row["deleted"] for row in page.do("list_projects")] == [False, True, True]
 
 
 @pytest.mark.parametrize("limit", ["MESSAGES", "PROCESSOR_S"])
@@ -185,9 +180,10 @@ def test_each_of_four_devices_has_at_most_a_quarter_of_a_core(lesson, monkeypatc
 def test_an_order_that_takes_long_holds_up_no_other_device(lesson, teacher, monkeypatch):
     slow, other = lesson.pupil().alone(), lesson.pupil().together()
     began, may_end = threading.Event(), threading.Event()
-    monkeypatch.setattr(alone, "obey", lambda *_: (began.set(), may_end.wait(PATIENCE_S))[1])
+    monkeypatch.setattr(Dispatcher, "obey", lambda *_: (began.set(), may_end.wait(PATIENCE_S))[1])
     slow.send("run")
     began.wait(PATIENCE_S)
+    monkeypatch.undo()
     assert other.send_card(SQUARE, "square") and teacher.tray()
     may_end.set()
     slow.until(lambda view: '"value": true' in slow.heard)
@@ -244,8 +240,13 @@ def test_each_row_of_the_manuals_table_states_its_own_limits():
         "messages from a device": list(limits.MESSAGES),
         "requests for the page's files": list(limits.REQUESTS),
         "wrong links from an address": list(limits.GUESSES),
-        "cards": [limits.MOST_WAITING, session.MOST_EXAMPLES],
-        "a pupil's own work": [limits.MOST_EXAMPLES, limits.MOST_MACHINES, limits.MOST_STEPS],
+        "cards": [limits.MOST_WAITING, Rights().most_cards],
+        "a pupil's own work": [
+            limits.MOST_PROJECTS,
+            limits.MOST_EXAMPLES,
+            limits.MOST_STEPS,
+            limits.MOST_DELETED,
+        ],
         "the processor": [
             processor.at_once,
             100 * processor.each_second,

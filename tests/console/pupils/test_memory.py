@@ -4,7 +4,6 @@ import gc
 import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import numpy as np
 import pytest
@@ -12,8 +11,8 @@ import pytest
 from mark1.cards import CardSettings, OpticsSettings, render_deck
 from mark1.console.examples import Picture
 from mark1.console.pupils.pictures import small_picture
-from mark1.console.store import Store
 from tests.console.harness import Room, box, plan, png
+from tests.console.pupils.harness import on_disk
 from tests.waiting import wait_for
 
 UNPACKED_BYTES = 2 * 60 * 60
@@ -31,9 +30,9 @@ def bytes_in_use():
 
 
 @pytest.fixture
-def open_room(runs, stack):
+def open_room(runs):
     def open_room(name="console", **options):
-        return Room(plan(runs, **options), stack.enter_context(closing(Store(runs / name))))
+        return Room(plan(runs, **options), runs / name)
 
     return open_room
 
@@ -42,7 +41,7 @@ def let_in(room, count):
     """Cards as they come from the tray: packed."""
     pictures = [small_picture(png(box(0.3 + n / 500, 0.5)), "a") for n in range(count)]
     cards = [(Picture(each.key, each.content), 0) for each in pictures]
-    room.change("letting cards in", lambda: room.workspace.add_cards(cards))
+    room.give(cards)
 
 
 def test_four_machines_that_open_at_once_take_under_twice_the_memory_of_one(
@@ -69,28 +68,27 @@ def test_threads_that_ask_for_a_decks_ink_at_once_get_one_array():
     assert all(np.shares_memory(ink, inks[0]) for ink in inks)
 
 
-def test_a_machine_that_is_put_aside_gives_back_the_memory_of_its_cards(open_room, bytes_in_use):
-    def left_after_reset(room, cards):
+def test_a_project_that_is_left_gives_back_the_memory_of_its_cards(open_room, bytes_in_use):
+    def left_after_leaving(room, cards):
         room.do("step", by="card")
         tracemalloc.start()
         before = bytes_in_use()
         let_in(room, cards)
         room.do("step", by="card")
-        room.do("reset")
+        room.do("new_project")
         return bytes_in_use() - before
 
     few, many = open_room("few"), open_room("many")
-    assert left_after_reset(many, 101) - left_after_reset(few, 1) < 100 * UNPACKED_BYTES
+    assert left_after_leaving(many, 101) - left_after_leaving(few, 1) < 100 * UNPACKED_BYTES
 
 
 def test_later_steps_of_undo_do_not_write_the_cards_of_a_machine_again(open_room):
     def growth_in_twenty_steps(room):
-        room.do("step", by="card")
-        room.do("reset")
-        before = sum(map(len, room.store.read().values()))
+        room.do("turn_knob", unit=1, pot=0, steps=5)
+        before = len(on_disk(room.workspace.folder))
         for number in range(20):
-            room.do("rename_machine", to=f"Machine {number}")
-        return sum(map(len, room.store.read().values())) - before
+            room.do("turn_knob", unit=0, pot=number, steps=5)
+        return len(on_disk(room.workspace.folder)) - before
 
     without, with_cards = open_room("without"), open_room("with")
     let_in(with_cards, 100)

@@ -130,16 +130,20 @@ def test_two_pupils_teach_machines_of_their_own(lesson, person, start_class):
         pupil["text=My own machine"].click()
         pupil.hears("knows nothing")
     chromebook.train()
-    for tab in ("Try it", "By hand", "Break it", "Lessons", "Save", "Our classes"):
+    for tab in ("More", "Break it", "Teach it"):
         phone.open_tab(tab)
         assert phone.page.evaluate(MISFITS) == []
     assert chromebook.page.evaluate(MISFITS) == []
 
+    phone.start("Our own classes")
+    assert phone.page.evaluate(MISFITS) == []
     markup = "<img src=x onerror=a()>"
     phone.set("#classes input", markup)
     draw_by_touch(phone, TRIANGLE)
     phone.press(f"Add the card to {markup}")
+    phone.open_tab("More")
     take_photo(phone, photo(SQUARE))
+    phone.open_tab("Teach it")
     wait_for(lambda: phone.view()["card"]["key"])
     phone.press("Add the card to B")
     phone.train()

@@ -6,11 +6,10 @@ import math
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from mark1.console.orders import computer
-from mark1.console.orders.order import Order
+from mark1.console.orders import Order, computer
 from mark1.console.pupils import limits, teacher_orders
 from mark1.console.pupils.register import SECRET_LENGTH, SECRET_LETTERS
-from tests.console.harness import SQUARE, TRIANGLE, encoded
+from tests.console.harness import SQUARE, TRIANGLE
 from tests.console.pupils.harness import Page, Refused, get, on_disk
 
 
@@ -61,14 +60,21 @@ def test_a_pupil_can_give_no_order_about_files_the_rig_or_the_class(lesson):
     pupil, before = lesson.pupil(), lesson.teacher.view["machine"]
     groups = (*vars(computer).items(), *vars(teacher_orders).items())
     names = [name for name, each in groups if isinstance(each, Order)]
-    assert {"save_run", "reconnect_rig", "let_in", "close_class"} <= set(names)
+    assert {
+        "save_run",
+        "delete_everything",
+        "follow_address",
+        "reconnect_rig",
+        "let_in",
+        "close_class",
+    } <= set(names)
     for page in (pupil.alone(), lesson.pupil().together()):
-        for name in (*names, "delete_everything", "follow_address"):
+        for name in names:
             with pytest.raises(Refused, match=r"cannot (do that|'\w+'\. Reload)"):
                 page.do(name)
     with pytest.raises(Refused, match="cannot do that"):
-        page.do("choose", dials={"preset": "worn"})
-    pupil.alone().do("choose", dials={"preset": "worn"})
+        page.do("new_project", preset="worn")
+    pupil.alone().do("new_project", preset="worn")
     lesson.teacher.do("pause")
     assert lesson.teacher.view["machine"] == before
 
@@ -78,21 +84,25 @@ def test_a_pupil_reaches_no_file_and_is_told_of_none(lesson, runs, tmp_path):
     pupil = lesson.pupil()
     page = pupil.alone()
     assert str(tmp_path) not in json.dumps(page.view)
-    for path in ("/page/../web.py", "/page/..%2fweb.py", "/runs/console/workspace.sqlite"):
+    for path in ("/page/../web.py", "/page/..%2fweb.py", "/runs/console/index"):
         assert pupil.get(path).status == 404
-    for dial in ("preset", "training.rule", "cards"):
+    for order, dial in (
+        ("new_project", "preset"),
+        ("new_project", "cards"),
+        ("choose_rule", "rule"),
+    ):
         for value in (str(settings), str(settings.with_suffix(""))):
             with pytest.raises(Refused):
-                page.do("choose", dials={dial: value})
+                page.do(order, **{dial: value})
     assert page.view["machine"]["limit"] != 5
 
 
 def test_a_pupil_cannot_set_what_no_control_offers(lesson):
     page = lesson.pupil().alone()
-    with pytest.raises(Refused, match="cannot do that"):
-        page.do("choose", dials={"retina": 40})
+    with pytest.raises(Refused, match="retina: Input should be"):
+        page.do("new_project", retina=40)
     for taps in (10**6, "1000000"):
-        with pytest.raises(Refused, match="cannot do that"):
+        with pytest.raises(Refused, match="no fault"):
             page.do("damage", fault="pots.levels", value=taps)
     page.do("damage", fault="pots.levels", value=3)
 
@@ -100,13 +110,16 @@ def test_a_pupil_cannot_set_what_no_control_offers(lesson):
 def test_a_pupil_reaches_no_other_pupils_machine_or_card(lesson, teacher):
     one, other = lesson.pupil(), lesson.pupil()
     mine, theirs = one.alone(), other.alone()
+    theirs.do("new_project", cards="own")
+    mine.collect(0, SQUARE)
     class_id, before = mine.view["classes"][0]["id"], dict(theirs.view)
-    mine.do("collect_file", class_id=class_id, picture=encoded(SQUARE), name="a.png")
     one.together().send_card(SQUARE, "square")
     teacher.tray()
     (key,) = mine.view["classes"][0]["examples"]
     with pytest.raises(Refused, match="not here"):
         theirs.do("rename_class", class_id=class_id, to="mine now")
+    with pytest.raises(Refused, match="not here"):
+        theirs.do("open_project", project=mine.view["project"]["id"])
     assert theirs.view == before
     nothing = other.get("/examples/none").body
     assert other.get(f"/examples/{key}").body == nothing != one.get(f"/examples/{key}").body
@@ -135,9 +148,7 @@ def test_closing_the_class_ends_its_link_and_deletes_what_pupils_made(start_clas
     pupil = lesson.pupil()
     page, alone = pupil.together(), pupil.alone()
     page.send_card(SQUARE, "square")
-    alone.do(
-        "collect_file", class_id=alone.view["classes"][0]["id"], picture=encoded(SQUARE), name="a"
-    )
+    alone.collect(0, SQUARE)
     assert b"PNG" in on_disk(runs)
     lesson.teacher.do(order)
     assert b"PNG" not in on_disk(runs)

@@ -48,15 +48,15 @@ def test_nothing_reaches_the_projector_or_the_deck_until_the_teacher_lets_it(les
 
 
 def test_cards_for_the_classs_own_classes_become_its_examples(lesson, teacher):
-    teacher.do("choose", dials={"cards": "own"})
-    page = lesson.pupil().together()
+    teacher.do("new_project", cards="own")
+    own, page = teacher.view["project"]["id"], lesson.pupil().together()
     page.until(lambda view: view["machine"]["labels"] == ["A", "B"])
     page.send_card(TRIANGLE, "A")
     page.send_card(SQUARE, "B")
-    teacher.do("choose", dials={"cards": "shapes"})
-    with pytest.raises(Refused, match="no class “A”, so the tray keeps 2 cards"):
+    teacher.do("new_project", cards="shapes")
+    with pytest.raises(Refused, match="no class “A”, so the tray still holds 2 cards"):
         teacher.do("let_in", ids=teacher.tray())
-    teacher.do("undo")
+    teacher.do("open_project", project=own)
     teacher.do("let_in", ids=teacher.tray())
     assert [len(each["examples"]) for each in teacher.view["classes"]] == [1, 1]
     assert teacher.train()["status"]["accuracy"] == "100%"
@@ -112,8 +112,8 @@ def test_a_round_whose_cards_are_gone_ends_only_if_the_teacher_insists(lesson, t
     teacher.do("start_round")
     lesson.pupil().together().send_card(SQUARE, "triangle")
     teacher.do("let_in", ids=teacher.tray())
-    teacher.do("reset")
-    with pytest.raises(Refused, match="go back to the one that was fooled"):
+    teacher.do("new_project")
+    with pytest.raises(Refused, match="open the one that was fooled"):
         teacher.do("end_round")
     teacher.do("end_round", anyway=True)
     assert teacher.view["round"]["result"]["cards"] == 0
@@ -156,7 +156,7 @@ def test_of_a_photo_only_the_small_view_is_kept(start_class, runs):
     key = together.do("show", picture=as_text(content), name="my name.jpg")
     together.do("send", label="triangle")
     class_id = alone.view["classes"][0]["id"]
-    alone.do("collect_file", class_id=class_id, picture=as_text(content), name="my name.jpg")
+    alone.do("collect_files", class_id=class_id, files=[("my name.jpg", as_text(content))])
     ids = lesson.teacher.tray()
     assert Image.open(io.BytesIO(get(lesson.address, f"/examples/{key}").body)).size == (60, 45)
     lesson.teacher.do("let_in", ids=ids)
@@ -164,11 +164,9 @@ def test_of_a_photo_only_the_small_view_is_kept(start_class, runs):
 
     for trace in (b"taken at my home", b"my name", b"JFIF", content[2000:2040]):
         assert trace not in on_disk(runs)
-    for folder in (runs / "console", runs / "console" / "class" / "device-1"):
-        kept = (store := Store(folder)).read()[key]
-        store.close()
-        assert Image.open(io.BytesIO(kept)).size == (60, 45)
-        assert len(kept) < 8000
+    stored = [Store(file.parent).read(key) for file in runs.rglob(key)]
+    assert [Image.open(io.BytesIO(each)).size for each in stored] == [(60, 45)] * 2
+    assert len(stored[0]) < 8000
 
 
 @pytest.mark.parametrize("content", [photo(TRIANGLE), png(SQUARE)], ids=["photo", "drawing"])

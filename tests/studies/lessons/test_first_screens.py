@@ -35,7 +35,6 @@ def teacher(browser, tmp_path_factory):
         page = browser.new_page(viewport=BROWSER, reduced_motion="reduce")
         page.set_default_timeout(harness.PATIENCE_S * 1000)
         teacher = harness.Teacher(page).visit(address)
-        teacher.open_tab("Lessons")
         yield teacher
         page.close()
 
@@ -69,6 +68,5 @@ def test_they_are_whole_inside_the_console_too(teacher, lesson):
         f"**/lessons/{lesson.name}?*",
         lambda asked: asked.fulfill(body=html, content_type="text/html"),
     )
-    page.keyboard.press("Escape")
-    page.locator("#lessons").get_by_text(lesson.name, exact=True).click()
+    teacher.open_lesson(lesson.name)
     assert cut_off(page.frame_locator("#lesson iframe")) == []

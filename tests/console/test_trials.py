@@ -1,14 +1,25 @@
-"""The pupils' own examples are looked at in the way that suits them."""
+"""The pupils' own examples are looked at in the way that suits them, and judged fairly."""
 
 import base64
 import io
 
 import numpy as np
+import pytest
 from PIL import Image
 
 import mark1
-from mark1.console.view import view
 from tests.console.harness import FEW_CARDS, TRIANGLE, box
+
+
+@pytest.fixture
+def room(open_room):
+    room = open_room()
+    room.do("new_project", cards="own", name="sides")
+    return room
+
+
+def add(room, place, picture, name="a.png"):
+    room.do("collect_files", class_id=room.session.examples.ids[place], files=[(name, picture)])
 
 
 def mark(x, y):
@@ -32,38 +43,40 @@ def scene(light_side, seed):
 
 def test_left_is_told_from_right_and_the_choice_is_said_and_stored(room, open_room, runs):
     collect_left_and_right(room, np.linspace(0.25, 0.5, 8))
-    said = room.do("run")
-    framing = view(room)["machine"]["framing"]
+    room.do("run")
+    framing = room.view["machine"]["framing"]
     assert framing in ("none", "camera")
-    assert f"The framing is {framing}" in said
-    room.do("save_run", name="sides")
+    assert f"The framing is {framing}" in room.view["machine"]["framingChoice"]
+    room.do("save_run")
     assert mark1.load(runs / "sides").config.optics.framing == framing
     assert "says “B”" in open_room().show(mark(0.74, 0.41))
 
 
-def test_a_framing_that_is_given_is_kept(open_room):
+def test_a_framing_that_is_given_stays(open_room):
     room = open_room(settings=FEW_CARDS | {"optics.framing": "even"})
+    room.do("new_project", cards="own")
     collect_left_and_right(room, np.linspace(0.25, 0.5, 8))
     room.do("step", by="epoch")
-    assert view(room)["machine"]["framing"] == "even"
+    assert room.view["machine"]["framing"] == "even"
 
 
-def test_a_machine_whose_examples_outgrow_its_framing_is_kept(room):
+def test_another_framing_restarts_the_machine_and_can_be_undone(room):
     collect_left_and_right(room, [0.1])
     room.do("step", by="epoch")
-    name, weights = room.session.notes.name, room.weights
+    weights = room.weights
     collect_left_and_right(room, np.linspace(0.25, 0.5, 8))
-    assert f"“{name}” is kept" in room.do("run")
+    assert "it started again" in room.do("run")
     assert room.session.accuracy() == 1
-    room.do("choose_machine", name=name)
-    assert (room.weights, view(room)["machine"]["framing"]) == (weights, "fit")
+    room.do("undo")
+    assert (room.weights, room.view["machine"]["framing"]) == (weights, "fit")
 
 
 def test_scenes_with_no_drawing_are_told_apart_by_the_camera(room):
-    for class_id, side in zip(room.workspace.examples.ids, (1, -1), strict=True):
+    for place, side in enumerate((1, -1)):
         for seed in range(6):
-            room.do("collect_file", class_id=class_id, **scene(side, seed))
-    assert "The framing is camera" in room.do("run")
+            add(room, place, **scene(side, seed))
+    room.do("run")
+    assert room.view["machine"]["framing"] == "camera"
     assert "says “B”" in room.do("show", **scene(-1, 99))
 
 
@@ -73,7 +86,24 @@ def test_a_class_of_empty_pictures_is_a_class_and_one_among_drawings_is_left_out
     for place, shade in ((1, 200), (1, 210), (0, 220)):
         Image.new("L", (40, 40), shade).save(file := io.BytesIO(), "PNG")
         picture = base64.b64encode(file.getvalue()).decode()
-        class_id = room.workspace.examples.ids[place]
-        room.do("collect_file", class_id=class_id, picture=picture, name="a.png")
+        add(room, place, picture)
     assert "leaves out 1 blank example" in room.do("run")
     assert "says “B”" in room.show([(-1, -1), (-2, -2)])
+
+
+def test_examples_that_are_only_learned_by_heart_get_a_low_estimate_and_advice(room):
+    chance = np.random.default_rng(0)
+    for place in (0, 1):
+        room.collect(place, *[list(map(tuple, chance.uniform(0.1, 0.9, (6, 2)))) for _ in range(5)])
+    assert "add more examples" in room.do("run")
+    assert room.view["status"]["accuracy"] == "100%"
+    assert room.view["status"]["estimate"] < "about 70%"
+    room.collect(0, TRIANGLE)
+    assert room.view["status"]["estimate"] is None
+
+
+def test_classes_that_differ_get_a_high_estimate_but_never_a_promise(room):
+    room.collect(0, *[box(width, 0.8) for width in np.linspace(0.25, 0.35, 5)])
+    room.collect(1, *[box(0.8, height) for height in np.linspace(0.25, 0.35, 5)])
+    assert "it got 10 of 10 right." in room.do("run")
+    assert room.view["status"]["estimate"] == "about 91%"
