@@ -37,6 +37,8 @@ class ConsolePlan:
     port: str | None = None
     mirror: str | None = None
     measure: bool = False
+    only_for_new: bool = False
+    """Whether the last project is opened even if it lacks the preset or the settings."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Classroom:
             self.given["optics.framing"] = "none"  # Its cards lie just as they were put down.
 
         last = self.last_project()
-        going_on = bool(last and self._goes_on_with(last[1]))
+        going_on = bool(last and (plan.only_for_new or self._goes_on_with(last[1])))
         if plan.run:
             self.project, session = self.from_run(plan.run)
         elif last and going_on:

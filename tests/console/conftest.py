@@ -98,16 +98,3 @@ def firefox_tab():
     with firefox.firefox() as page:
         page.set_viewport_size({"width": 1280, "height": 720})
         yield harness.Teacher(page)
-
-
-@pytest.fixture(params=["chromium", "firefox"])
-def any_tab(request, stack):
-    """A tab in each browser."""
-    if request.param == "chromium":
-        yield request.getfixturevalue("new_tab")()
-        return
-    tab = request.getfixturevalue("firefox_tab")
-    tab.errors = []
-    yield tab
-    tab.page.goto("about:blank")
-    assert tab.errors == []

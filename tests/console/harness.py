@@ -82,6 +82,7 @@ class Room(Classroom):
         self.playback.set_pace("max")
         while self.playback.motion:
             self.dispatcher.advance(lambda: False)
+        self.dispatcher.show()
         return self.view["status"]["sentence"]
 
     def show(self, path):
@@ -326,3 +327,28 @@ class Teacher:
 
     def counts(self):
         return [len(each["examples"]) for each in self.view()["classes"]]
+
+
+def figures_agree(teacher):
+    """Read in one go, since the machine may be running."""
+    sentence, read_out, chart, epochs, last, meters = teacher.page.evaluate(
+        """async () => {
+            const { view } = await import("/page/connection.js");
+            const text = (selector) => document.querySelector(selector).textContent;
+            await new Promise(requestAnimationFrame);
+            const meters = [...document.querySelectorAll("canvas.meter")];
+            const chart = document.querySelector("#chart").ariaLabel;
+            return [text("#sentence"), text("#accuracy"), chart, text("#epochs"),
+                view.chart.at(-1)[1], meters.map((meter) => meter.ariaValueText)];
+        }"""
+    )
+    assert re.findall(r"gets (\d+%)", sentence) in ([], [read_out]), sentence
+    assert chart.endswith(f"Right now: {read_out}.")
+    assert read_out == ("—" if last is None else f"{int(last * 100 + 1e-9)}%")
+    if said := re.search(r"Epoch (\d+), .* had (\d+) wrong answers? and (\d+) corr", sentence):
+        assert chart.startswith("Epoch {}: {} wrong, {} corrections".format(*said.groups()))
+    if said := re.search(r"Epoch (\d+) needed no correction", sentence):
+        assert re.match(rf"Epoch {said[1]}: \d+ wrong, 0 corrections", chart)
+        assert epochs == said[1]
+    if said := re.search(r"add up on the meters?: (.*)", sentence):
+        assert re.findall(r"[+−][\d,]*\d|(?<!bit )\b0", said[1]) == meters

@@ -29,18 +29,18 @@ def work_in(room):
 def test_each_machine_becomes_a_project_with_its_damage_and_no_other(open_room, runs):
     shutil.copytree(HERE / "workspace-1", runs / "console")
     for _ in "as it was saved", "as it is saved again":
-        room = open_room()
+        room = open_room(settings={})
         assert room.names() == ["7A", "sketchpad, our own"]
         room.go_to("sketchpad, our own")
         assert work_in(room) == (2169, ("A", "B"), [1, 1])
-        assert "nothing to mend" in room.do("mend")
         room.go_to("7A")
         assert (work_in(room)[0], room.session.accuracy()) == (37807, 113 / 120)
+        assert room.view["machine"]["address"] == {"preset": "sketchpad", "retina.dead": "0.25"}
         assert "Photocells pulled out: 100 of 400" in room.session.run.history.remarks[0]
 
 
 def test_classes_are_no_longer_shared_and_what_only_undo_held_comes_back(released, open_room):
-    room = open_room()
+    room = open_room(settings={})
     assert (room.project.name, room.names()) == ("class", ["7A", "7B", "class"])
     assert work_in(room) == (14468, ("circle", "square", "triangle"), [1, 0, 0])
     room.go_to("7A")
@@ -58,7 +58,7 @@ def test_classes_are_no_longer_shared_and_what_only_undo_held_comes_back(release
 
 
 def test_the_class_has_its_link_its_tray_its_round_and_its_pupils_work(released, runs):
-    with open_class(plan(runs)) as lesson:
+    with open_class(plan(runs, settings={})) as lesson:
         assert lesson.link.endswith("/sbxsbdgr7q")
         teacher, pupil = lesson.teacher, lesson.pupil()
         pupil.cookie = f"{pupil.cookie.partition('=')[0]}={COOKIE}"
@@ -84,10 +84,10 @@ def test_a_migration_that_is_cut_short_loses_nothing_and_doubles_nothing(
 
     with monkeypatch.context() as patch, pytest.raises(AutosaveError):
         patch.setattr(Store, "write", write_until_full)
-        open_room()
+        open_room(settings={})
     assert (released / "workspace.sqlite").read_bytes() == before
     assert list(released.glob("projects/*"))
-    assert open_room().names() == ["7A", "7B", "class"]
+    assert open_room(settings={}).names() == ["7A", "7B", "class"]
 
 
 @pytest.mark.parametrize("which", ["name = 'index'", "hex(content) LIKE '504B%'"])
@@ -95,4 +95,4 @@ def test_a_damaged_row_costs_no_other(released, open_room, which):
     with closing(sqlite3.connect(released / "workspace.sqlite")) as database, database:
         (first,) = database.execute(f"SELECT min(rowid) FROM files WHERE {which}").fetchone()
         database.execute("UPDATE files SET content = substr(content, 2) WHERE rowid = ?", [first])
-    assert open_room().names() == ["7A", "7B", "class"]
+    assert open_room(settings={}).names() == ["7A", "7B", "class"]

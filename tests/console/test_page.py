@@ -3,6 +3,7 @@
 import io
 import mimetypes
 import re
+import threading
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from mark1.config import presets
+from mark1.console.classroom import Classroom
 from mark1.training.rules import RULES
-from tests.console.harness import SQUARE, TRIANGLE, box, encoded, png
+from tests.console.harness import PATIENCE_S, SQUARE, TRIANGLE, box, encoded, png
 
 
 def tiles(canvas, rows, columns, side=12):
@@ -40,27 +42,30 @@ def test_a_card_is_exposed_summed_decided_and_corrected_in_turn(teacher):
     needles = [float(meter.get_attribute("aria-valuenow")) for meter in teacher[".meter"].all()]
     assert needles == view["card"]["sums"]
 
-    teacher.press("Card")
+    teacher.open_tab("More")
+    teacher.press("One card")
     assert teacher.view()["card"]["ink"] != view["card"]["ink"]
-    teacher.press("Epoch")
+    teacher.press("One epoch")
     expect(teacher["#epochs"]).to_have_text("1")
     errors = re.search(r"(\d+) wrong answers", teacher["#sentence"].inner_text())[1]
     expect(teacher["#chart"]).to_have_accessible_name(re.compile(f"Epoch 1: {errors} wrong"))
     expect(teacher["#clock"]).to_have_text(re.compile(r"00:0[1-9]:\d\d|00:00:[45]\d"))
 
 
-def test_it_runs_until_paused_and_a_reset_gives_a_new_machine(teacher):
-    teacher.choose("training.rule", "hebb")  # which is never content
-    expect(teacher['[data-dial="training.rule"] option']).to_have_text(list(RULES))
-    teacher.pace("Real")
+def test_it_runs_until_paused_and_a_reset_can_be_undone(teacher):
+    teacher.set("#rule", "hebb")  # which is never content
+    expect(teacher["#rule option"]).to_have_text(list(RULES))
+    teacher.pace("1")
     teacher.press("Run")
     expect(teacher["#clock"]).not_to_have_text("00:00:00")
     teacher.press("Pause")
     paused = teacher.view()["status"]
-    teacher.pace("Flat out")  # at which a machine that still ran would be far on by the next look
+    teacher.pace("max")  # at which a machine that still ran would be far on by the next look
     assert not paused["motion"] and teacher.view()["status"]["seconds"] == paused["seconds"]
     teacher.press("Reset")
-    teacher.hears(re.compile("knows nothing.* is kept under Machines"))
+    teacher.hears("knows nothing")
+    teacher.press("Undo")
+    assert teacher.view()["status"]["seconds"] == paused["seconds"]
 
 
 def test_a_knob_shows_its_sign_by_its_shape_as_well_as_its_colour(start, new_tab):
@@ -104,9 +109,13 @@ def test_a_drawing_is_answered_before_the_pen_is_lifted_and_can_be_corrected(tea
 def test_pictures_are_read_from_files_and_the_webcam_and_bad_ones_are_named(teacher):
     teacher.train()
     teacher.drop("#card", {"mine.png": encoded(SQUARE)})
-    teacher.hears("says “square”. If that is wrong")
+    teacher.hears("says “square”. If it is wrong")
+    teacher.open_tab("More")
     teacher.press("Webcam")
-    teacher.hears("says “triangle”. If that is wrong")
+    teacher.hears("says “triangle”. If it is wrong")
+    teacher.page.evaluate("camera.srcObject.getTracks()[0].dispatchEvent(new Event('ended'))")
+    teacher.sees("#notice", re.compile("The webcam “.+” is unplugged"))
+    teacher.press("Webcam")
     with teacher.page.expect_file_chooser() as chooser:
         teacher.press("Choose a picture")
     chooser.value.set_files({"name": "a.png", "mimeType": "image/png", "buffer": png(SQUARE)})
@@ -121,7 +130,7 @@ def test_pictures_are_read_from_files_and_the_webcam_and_bad_ones_are_named(teac
 
 def test_pupils_teach_it_tall_from_wide_under_names_that_stay_text(teacher):
     tall = "<img src=x onerror=a()>"
-    teacher.open_tab("Our classes")
+    teacher.start("Our own classes")
     for field, name in zip(teacher["#classes input"].all(), (tall, "wide"), strict=True):
         field.fill(name)
         field.press("Enter")
@@ -136,12 +145,11 @@ def test_pupils_teach_it_tall_from_wide_under_names_that_stay_text(teacher):
         teacher.is_answered(answer)
         teacher.press("Clear")
     teacher.press("Reset", "New class")
-    teacher.choose("preset", "worn")
     expect(teacher["#lamps li"]).to_have_text([tall, "wide", "A"])
     expect(teacher[".cards img"]).to_have_count(4)
 
 
-def test_knobs_turn_by_keys_and_under_by_hand_by_mouse(teacher):
+def test_knobs_turn_by_keys_and_on_a_small_retina_by_mouse(teacher):
     def swipe():
         bank = teacher[".bank"].bounding_box()
         x, y = bank["x"] + bank["width"] / 6, bank["y"] + bank["height"] / 8
@@ -150,12 +158,8 @@ def test_knobs_turn_by_keys_and_under_by_hand_by_mouse(teacher):
         teacher.page.mouse.move(x, y + 200, steps=4)
         teacher.page.mouse.up()
 
-    teacher.open_tab("By hand")
-    teacher.press("3×3")
-    teacher.open_tab("Try it")
-    swipe()
-    assert not np.any(teacher.view()["pots"]["weights"])
-    teacher.open_tab("By hand")
+    teacher.page.evaluate("document.querySelector('[name=retina]').value = 3")
+    teacher.start_any("breadboard", "outlines")
     swipe()
     teacher.hears("You turned a knob by hand, to −127")
     expect(teacher["#tip"]).to_contain_text("Row 1, column 1, at an end stop: weight −127")
@@ -165,8 +169,8 @@ def test_knobs_turn_by_keys_and_under_by_hand_by_mouse(teacher):
     assert teacher.view()["pots"]["weights"] == [[-127, *[0] * 8, 40]]
     # Only a square reaches into the top left corner.
     assert teacher.accuracy() > 70
-    teacher.press("Large")
-    expect(teacher["#retina-size"]).to_have_text("20×20")
+    teacher.press(*["Undo"] * 8)
+    assert not np.any(teacher.view()["pots"]["weights"])
 
 
 def test_a_broken_machine_gets_worse_and_learns_its_way_back(teacher):
@@ -188,12 +192,14 @@ def test_a_broken_machine_gets_worse_and_learns_its_way_back(teacher):
     teacher['[data-fault="pots.limit"]'].fill("3")
     teacher['[data-fault="pots.levels"]'].fill("6")
     assert set(np.ravel(teacher.view()["pots"]["weights"])) == {-16, 0, 16}
+    teacher.press("Ratchet")
+    teacher.hears("The pots are ratchets")
     teacher.press("Mend it")
     assert teacher.view()["machine"]["address"] == {"preset": "sketchpad"}
 
 
 def test_the_machine_of_1960_shows_its_a_units_as_lamps(teacher):
-    teacher.choose("preset", "1960")
+    teacher.start("The machine of 1960")
     teacher.press("Phase")
     teacher.hears("of the 512 A-units")
     lit = np.array(teacher.view()["card"]["inputs"][:-1])
@@ -225,25 +231,61 @@ def test_a_lesson_can_be_given_by_keyboard_alone(teacher):
 
     keys.press("p")
     expect(teacher["#phases .lit"]).to_have_text("Expose")
-    tab_to("#pace input")
-    keys.press("ArrowRight")
-    keys.press("r")
+    tab_to("#pace")
+    teacher.key("r")  # A letter in a menu chooses Real, and is no shortcut.
+    assert [teacher.view()["status"][part] for part in ("pace", "motion")] == ["1", None]
+    teacher.key("End", "PageDown")  # A clicker steps, and leaves the menu alone.
+    expect(teacher["#phases .lit"]).to_have_text("Sum")
+    teacher.key("Tab", "r")
     teacher.hears("has learned")
-    tab_to("[role=tab]")
     keys.press("ArrowLeft")
-    expect(teacher["#saved"]).to_be_visible()
+    expect(teacher["#more"]).to_be_visible()
     tab_to("#card")
     keys.press("Space")
     for way in ("Right", "Down", "Left", "Up"):
         for _ in range(7):
             keys.press(f"Arrow{way}")
-    teacher.hears("says “square”. If that is wrong")
+    teacher.hears("says “square”. If it is wrong")
+
+
+def test_undo_takes_back_strokes_before_it_takes_back_the_training(teacher):
+    teacher.train()
+    trained = teacher.view()["pots"]
+    teacher.draw(TRIANGLE)
+    alone = teacher.view()["card"]["key"]
+    teacher.draw(SQUARE)
+    teacher.press("Clear")
+    teacher.key("Control+z", "Control+z")
+    assert teacher.view()["card"]["key"] == alone
+    teacher.key("Control+z")
+    assert (teacher.view()["card"]["blank"], teacher.view()["pots"]) == (True, trained)
+    teacher.key("Control+z")
+    assert not np.any(teacher.view()["pots"]["weights"])
+
+
+def test_a_double_press_acts_once_and_a_slow_reply_merges_no_drawings(teacher, monkeypatch):
+    teacher.start("Our own classes")
+    teacher["#add-class"].dblclick()
+    assert teacher.counts() == [0, 0, 0]
+    may_reply, give = threading.Event(), Classroom.give
+    monkeypatch.setattr(Classroom, "give", lambda *all: (may_reply.wait(PATIENCE_S), give(*all)))
+    with monkeypatch.context() as hurry:
+        hurry.setattr(teacher, "settle", lambda: None)
+        for path, name in ((TRIANGLE, "A"), (SQUARE, "B")):
+            teacher.draw(path)
+            teacher.press(f"Add the card to {name}")
+    may_reply.set()
+    collected = [each["examples"] for each in teacher.view()["classes"][:2]]
+    for path, keys in zip((TRIANGLE, SQUARE), collected, strict=True):
+        teacher.draw(path)
+        assert [teacher.view()["card"]["key"]] == keys
+        teacher.press("Clear")
 
 
 def test_help_explains_every_preset_rule_pace_and_key(teacher):
     teacher.key("h")
     terms = " ".join(teacher["#help dt"].all_inner_texts())
-    paces = teacher["#pace label"].all_inner_texts()
+    paces = teacher["#pace option"].all_text_contents()
     assert [name for name in (*presets(), *RULES, *paces, "Page Down") if name not in terms] == []
     assert all(teacher["#help dd"].all_inner_texts())
 

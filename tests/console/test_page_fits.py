@@ -9,7 +9,7 @@ FAULTS = """() => {
     const strictly = { opacityProperty: true, visibilityProperty: true };
     const seen = (selector) => [...front.querySelectorAll(selector)]
         .filter((part) => part.checkVisibility(strictly));
-    const small = seen("button, select, input, #pace label").filter((part) => {
+    const small = seen("button, select, input").filter((part) => {
         const { width, height } = part.getBoundingClientRect();
         return Math.min(width, height) < 43.9;
     });
@@ -17,20 +17,21 @@ FAULTS = """() => {
         [...part.childNodes].some((node) => node.nodeType === 3 && node.data.trim())
         && parseFloat(getComputedStyle(part).fontSize) < 12);
     const outside = seen("button, select, canvas, output, #lamps li").filter((part) => {
+        if (part.closest("#classes, dialog > div")) return false;  // These scroll.
         const box = part.getBoundingClientRect();
         const holder = part.closest("[role=tabpanel], section, header, dialog");
         const frame = holder.getBoundingClientRect();
         return box.right > Math.min(frame.right, innerWidth) + 1
             || box.bottom > Math.min(frame.bottom, innerHeight) + 1;
     });
-    const cut = seen("#lamps li, #sentence").filter((part) =>
+    const cut = seen("#lamps li, #sentence, h2, label, .caption, .hint, button:not(.cards)").filter((part) =>
         part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1);
     return Object.entries({ small, fine, outside, cut })
         .flatMap(([fault, parts]) => parts.map((part) => `${fault}: ${part.outerHTML}`));
 }"""
 
 
-@pytest.mark.parametrize("size", [(1920, 1080), (1280, 720), (1024, 768), (820, 1106)], ids=str)
+@pytest.mark.parametrize("size", [(1366, 768), (1024, 640), (768, 1024)], ids=str)
 def test_nothing_is_cut_off_no_target_is_under_44_px_and_no_text_under_12(start, new_tab, size):
     teacher = new_tab(*size).visit(start(settings={"cards.count": 2, "cards.test_count": 1}))
 
@@ -38,25 +39,34 @@ def test_nothing_is_cut_off_no_target_is_under_44_px_and_no_text_under_12(start,
         teacher.page.evaluate("new Promise(requestAnimationFrame)")
         assert teacher.page.evaluate(FAULTS) == []
 
+    def controls():
+        return teacher["main :is(button, select, input, a):visible"].count()
+
     teacher.draw(SQUARE)
+    assert controls() <= 18
+    assert teacher.box("#card")["width"] >= 240
     for tab in teacher["[role=tab]"].all_inner_texts():
         teacher.open_tab(tab)
         check()
-    teacher.open_tab("Try it")
-    for dial, value in (("cards", "letters"), ("preset", "1960"), ("cards", "shapes")):
-        teacher.choose(dial, value)
+    for choice in ("Letters", "The machine of 1960", "By hand", "Our own classes"):
+        teacher.start(choice)
         check()
-    teacher.open_tab("Our classes")
-    teacher.press("Add the card to A")
-    for opener in (".cards", "#list-machines", "#ask-help"):
+        assert controls() <= 18
+    teacher.press(*["New class"] * 8)
+    for place in range(1, 11):
+        teacher.set(f"#classes li:nth-child({place}) input", f"Wooden spoon number {place:04}")
+    teacher.draw(SQUARE)
+    check()
+    for opener in (".cards", "#list-projects", "#ask-help"):
         teacher.click(opener)
         check()
         teacher.press("Back to the machine")
+        teacher.wait_for_the_machine()
 
 
 def test_a_finger_and_a_pen_draw_while_a_palm_rests_on_the_card(start, new_tab):
     teacher = new_tab(820, 1106).visit(start())
-    teacher["#pace"].get_by_text("Flat out").tap()
+    teacher.pace("max")
     teacher["#run"].tap()
     teacher.hears("has learned")
     card, screen = teacher.box("#card"), teacher.page.context.new_cdp_session(teacher.page)
@@ -76,7 +86,7 @@ def test_a_finger_and_a_pen_draw_while_a_palm_rests_on_the_card(start, new_tab):
     for place, point in enumerate(SQUARE):
         touch("touchMove" if place else "touchStart", palm, at(*point) | {"id": 1})
     touch("touchCancel")
-    teacher.hears("says “square”. If that is wrong")
+    teacher.hears("says “square”. If it is wrong")
     teacher["#clear"].tap()
     teacher.hears("Draw on")
 
@@ -87,6 +97,6 @@ def test_a_finger_and_a_pen_draw_while_a_palm_rests_on_the_card(start, new_tab):
         pen("mouseMoved" if place else "mousePressed", point)
     pen("mouseReleased", TRIANGLE[-1])
     touch("touchEnd")
-    teacher.hears("says “triangle”. If that is wrong")
+    teacher.hears("says “triangle”. If it is wrong")
     edge = "document.querySelector('#card').getContext('2d').getImageData(380, 200, 1, 1).data[0]"
     assert teacher.page.evaluate(edge) > 200

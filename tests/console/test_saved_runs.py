@@ -9,7 +9,7 @@ import pytest
 
 import mark1
 from mark1.errors import InputError
-from tests.console.harness import CROSS, FEW_CARDS, TRIANGLE, box, drawn
+from tests.console.harness import CROSS, FEW_CARDS, TRIANGLE, box, png
 
 RELEASED = Path(__file__).parent / "release-0.1"
 """Saved by that release's console, less its report. It is never written anew."""
@@ -53,8 +53,10 @@ def test_cards_given_for_rendered_classes_are_saved_with_the_run_and_its_close_c
     room.do("tell", label="triangle")
     room.do("run")
     save(room, "taught")
-    assert not mark1.load(runs / "taught").classify(drawn(TRIANGLE))[0].close_call
-    assert mark1.load(runs / "taught").classify(drawn(CROSS))[0].close_call
+    (runs / "cross.png").write_bytes(png(CROSS))
+    pictures = runs / "taught" / "examples" / "triangle" / "0001.png", runs / "cross.png"
+    answers = mark1.load(runs / "taught").classify(*pictures)
+    assert [answer.close_call for answer in answers] == [False, True]
     room.do("delete_everything")
     room.do("open_run", name="taught")
     assert room.counts() == [0, 0, 1]

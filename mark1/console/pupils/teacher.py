@@ -63,7 +63,7 @@ class TeacherRoom(Classroom):
         self._channel, self._url = channel, url_of(self._listener)
         self._others = [a for a in private_addresses() if a != self.register.record.address]
         # A pupil starts where the command does, but with no rig and no saved run.
-        pupils_plan = ConsolePlan(plan.preset, plan.given, seed=plan.seed)
+        pupils_plan = ConsolePlan(plan.preset, plan.given, seed=plan.seed, only_for_new=True)
         self.pupils = PupilServer(pupils_plan, self.register, self._show_class)
         self.pupils.machine = ClassMachine(self.project.present, self.session)
 

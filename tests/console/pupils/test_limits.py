@@ -113,9 +113,10 @@ def test_the_tray_takes_only_so_many_cards_from_one_device(lesson, teacher, monk
     assert "in the tray" in page.do("send", label="triangle")
 
 
-def test_a_full_deck_leaves_cards_in_the_tray(lesson, teacher, monkeypatch):
-    monkeypatch.setattr("mark1.console.Rights().most_cards", 1)
-    page = lesson.pupil().together()
+def test_a_full_deck_leaves_cards_in_the_tray(start_class, monkeypatch):
+    monkeypatch.setattr(teachers_room, "Rights", lambda **_: Rights(most_cards=1))
+    lesson = start_class()
+    teacher, page = lesson.teacher, lesson.pupil().together()
     page.send_card(SQUARE, "square")
     page.send_card(TRIANGLE, "triangle")
     with pytest.raises(Refused, match="holds up to 1 "):
