@@ -48,11 +48,12 @@ def tell(room: Classroom, label: str) -> str:
     card, labels = room.playback.card, room.session.run.labels
     if label not in labels:
         raise InputError(f"This machine has no class “{label}”.")
-    if card.phase in ("expose", "sum") or not room.playback.held:
-        room.playback.hold(card.ink, card.label, card.picture)
-        card = room.playback.card
-    if card.sums is None:
+    if card.sums is None and card.ink.blank:
         raise InputError("The card is blank. Draw on it first, then say what it is.")
+    # A card of the deck may have no answer yet, or one from before its own correction.
+    if card.answer is None or (card.phase == "turn" and not room.playback.held):
+        room.playback.hold(card.ink, card.label)
+        card = room.playback.card
     if card.picture:
         room.give([(card.picture, labels.index(label))])
     return room.playback.correct(card, labels.index(label))

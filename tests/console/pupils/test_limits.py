@@ -7,7 +7,6 @@ import re
 import socket
 import threading
 import time
-from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -19,6 +18,7 @@ from websockets.exceptions import ConnectionClosed
 from mark1.console.classroom import Rights
 from mark1.console.dispatcher import Dispatcher
 from mark1.console.pupils import device, gate, limits
+from mark1.console.pupils import teacher as teachers_room
 from mark1.console.pupils.limits import Allowance, Rate
 from mark1.console.pupils.processor_time import listen_to_numba, own_time_s
 from mark1.console.pupils.register import Register
@@ -55,15 +55,15 @@ def test_a_full_class_takes_no_more_devices_and_a_device_no_more_tabs(lesson, mo
 
 def test_one_address_cannot_fill_the_class_unless_the_teacher_lets_it(tmp_path):
     made_up = "192.0.2.7"  # Only a name in the register: nothing is sent there.
-    with closing(Register(tmp_path)) as register:
-        register.open_class()
-        for _ in range(limits.MOST_DEVICES_AT_AN_ADDRESS):
-            register.join(register.new_cookie(), made_up)
-        with pytest.raises(InputError, match="Ask your teacher"):
-            register.join(register.new_cookie(), made_up)
-        assert register.join(register.new_cookie(), "192.0.2.8") == 5
-        register.let_join(made_up)
-        assert register.join(register.new_cookie(), made_up) == 6
+    register = Register(tmp_path)
+    register.open_class()
+    for _ in range(limits.MOST_DEVICES_AT_AN_ADDRESS):
+        register.join(register.new_cookie(), made_up)
+    with pytest.raises(InputError, match="Ask your teacher"):
+        register.join(register.new_cookie(), made_up)
+    assert register.join(register.new_cookie(), "192.0.2.8") == 5
+    register.let_join(made_up)
+    assert register.join(register.new_cookie(), made_up) == 6
 
 
 def test_an_address_has_only_so_many_connections(lesson, stack, monkeypatch):
