@@ -271,7 +271,7 @@ class Teacher:
         self.set(f'[data-fault="{fault}"]', stop)
 
     def wait_until_stopped(self):
-        wait_for(lambda: not self.view()["status"]["motion"])
+        wait_for(lambda: not self.view()["status"]["motion"], lambda: self.view()["status"])
 
     def train(self):
         self.pace("max")

@@ -24,7 +24,8 @@ FAULTS = """() => {
         return box.right > Math.min(frame.right, innerWidth) + 1
             || box.bottom > Math.min(frame.bottom, innerHeight) + 1;
     });
-    const cut = seen("#lamps li, #sentence, h2, label, .caption, .hint, button:not(.cards)").filter((part) =>
+    const worded = "#lamps li, #sentence, h2, label, .caption, .hint, button:not(.cards)";
+    const cut = seen(worded).filter((part) =>
         part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1);
     return Object.entries({ small, fine, outside, cut })
         .flatMap(([fault, parts]) => parts.map((part) => `${fault}: ${part.outerHTML}`));

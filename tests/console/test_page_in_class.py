@@ -106,9 +106,12 @@ def give_the_lesson(teacher, group, by_keys):
     assert (trained := teacher.accuracy()) >= 95
 
     follow(
-        "Draw shapes. Where it is wrong, press the right answer. Press **Run**: it learns those "
-        "cards. Then draw a cross."
+        "Draw a cross: it is a close call. Then draw shapes. Where it is wrong, press the right "
+        "answer. Press **Run**: it learns those cards."
     )
+    teacher.draw(CROSS)
+    teacher.hears("close call. The machine must pick one of its classes")
+    teacher.press("Clear")
     teacher.draw(SQUARE)
     teacher.is_answered("square")
     teacher.press("Clear")
@@ -117,8 +120,6 @@ def give_the_lesson(teacher, group, by_keys):
     teacher.press("square", "Run")
     teacher.hears("learned 2 of the 2 cards")
     assert teacher.accuracy() >= trained - 3
-    teacher.draw(CROSS)
-    teacher.hears("close call. The machine must pick one of its classes")
 
     follow(
         "**Break it**. Move **Cells out** to 75%: the score falls. Press **Run**: it rises again."
@@ -162,23 +163,25 @@ def test_two_groups_have_the_lesson_as_its_plan_says_in_chromium_and_in_firefox(
 
 
 def no_shapes():
-    """Figures of no class: stars, spirals, letters and scribbles."""
-    chance = np.random.default_rng(0)
-    around = np.linspace(0, 2 * np.pi, 61)
-    curves = [
-        (0.27 + 0.13 * np.cos(points * around)) * np.exp(1j * around) for points in (2, 4, 5, 6)
-    ]
-    curves += [0.06 * around * np.exp(1j * turns * around) for turns in (2, 3)]
-    figures = [[(0.5 + at.real, 0.5 + at.imag) for at in curve] for curve in curves]
-    figures += [list(map(tuple, chance.uniform(0.15, 0.85, (7, 2)))) for _ in range(6)]
-    top, bottom = SQUARE[:2], SQUARE[3:1:-1]
-    return [
-        *figures,
-        CROSS,
-        [*top, *bottom],
-        [top, [(0.5, 0.2), (0.5, 0.8)]],
-        [top[0], (0.5, 0.8), top[1]],
-    ]
+    """What pupils draw to tease it. Each figure is a list of strokes of complex points."""
+    turn = np.linspace(0, 2 * np.pi, 40)
+    ring, face = np.exp(1j * turn), np.array([0, 1, 1 + 1j, 1j, 0]) - 0.7 - 0.3j
+    height = 13 * np.cos(turn) - 5 * np.cos(2 * turn) - 2 * np.cos(3 * turn) - np.cos(4 * turn)
+    back = face + 0.4 - 0.4j
+    figures = {
+        "heart": [(16 * np.sin(turn) ** 3 - 1j * height) / 17],
+        "cube": [face, back, *zip(face, back, strict=True)],
+        "hexagon": [np.exp(2j * np.pi * np.arange(7) / 6)],
+        "star": [-1j * np.exp(4j * np.pi * np.arange(6) / 5)],
+        "arrow": [[-1, 1], [0.4 + 0.5j, 1, 0.4 - 0.5j]],
+        "house": [[-0.7 + 1j, -0.7, -1j, 0.7, 0.7 + 1j, -0.7 + 1j], [-0.7, 0.7]],
+        "smiley": [ring, 0.55 * ring[3:17], 0.08 * ring - 0.35 - 0.3j, 0.08 * ring + 0.35 - 0.3j],
+        "moon": [ring[6:34], 0.5 + 0.82 * ring[9:31]],
+        "plus": [[-1, 1], [-1j, 1j]],
+        "cross": [[-1 - 1j, 1 + 1j], [1 - 1j, -1 + 1j]],
+    }
+    for strokes in figures.values():
+        yield [[(0.5 + at.real / 3, 0.5 + at.imag / 3) for at in stroke] for stroke in strokes]
 
 
 def test_misread_cards_are_learned_for_good_and_other_figures_are_close_calls(start, new_tab):

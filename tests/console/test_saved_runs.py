@@ -48,9 +48,7 @@ def test_a_run_opens_as_it_was_saved_every_time_and_an_unchanged_one_has_no_twin
         assert (room.weights, room.names()) == (weights, ["7A", "7A (2)", "Shapes"])
 
 
-def test_cards_given_for_rendered_classes_are_saved_with_the_run_and_its_close_calls(
-    open_room, runs
-):
+def test_given_cards_and_the_usual_lead_are_saved_with_the_run(open_room, runs):
     room = open_room(settings={})
     room.show(TRIANGLE)
     room.do("tell", label="triangle")
