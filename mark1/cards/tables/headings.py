@@ -31,7 +31,10 @@ def find_header(
     if not above:
         return [], first
     at = max(above, key=lambda at: _filled(rows[at]))
-    return _lined_up(list(map(tidy, rows[at])), rows[at + 1 :], width), at + 1
+    # A rule of dashes under the header is no card. Any other row there is read, and so refused.
+    worded = [n for n in range(at + 1, first) if any(map(str.isalnum, "".join(rows[n])))]
+    first = min(worded, default=first)
+    return _lined_up(list(map(tidy, rows[at])), rows[first:], width), first
 
 
 def _is_card(rows: list[list[str]], width: int, known: dict[str, float]) -> bool:

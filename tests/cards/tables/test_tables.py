@@ -26,6 +26,7 @@ SAVED = {
     "UTF-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
     "decimal commas": GERMAN,
     "a title": "Samples, weighed in May\nYear;2024;\n;;\n" + GERMAN,
+    "a rule under the header": CLEAN.replace("kind\n", "kind\n-----,----,----\n"),
     "empty rows": CLEAN.replace("\n", "\n,,\n\n"),
     "empty margins": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "spaces": CLEAN.replace(",", " , "),
