@@ -165,8 +165,10 @@ def settle(response: Response, ink: Array, rows: Array, slope: Array) -> bool:
             number = ink[card, cell]
             finite &= abs(number) < math.inf
             if len(per_reach):
-                number = squash((number - middle[cell]) * per_reach[cell])
-            x = within(real((number - centre[cell]) * scale[cell]), cut)
+                squashed = squash((number - middle[cell]) * per_reach[cell])
+                x = real((squashed - centre[cell]) * scale[cell])
+            else:
+                x = within(real((number - centre[cell]) * scale[cell]), cut)
             s = slope[cell] * (x / (real(1) + real(k) * abs(x))) + dark[cell]
             rows[card, cell] = np.rint(within(s * quanta, rail)) if rail < math.inf else s
     return finite

@@ -27,8 +27,8 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 class Scaling(NamedTuple):
     """A photocell is shown (number - centre) × scale, cut off at ±cut.
 
-    With a `reach`, squash((number - middle) / reach) takes the place of the number. All but `cut`
-    are one number for all the inputs, or one for each.
+    With a `reach`, squash((number - middle) / reach) takes the place of the number, and nothing is
+    cut off. All but `cut` are one number for all the inputs, or one for each.
     """
 
     centre: Any = 0.0
