@@ -150,8 +150,8 @@ class Table:
         """The quick way. None if a row may be empty, short, long or hidden by a quotation mark."""
         parting = r"\s+" if self.file.delimiter == " " else self.file.delimiter
         with suppress(pd.errors.ParserError), self.file.text() as text:
-            cells = self._parse(text, sep=parting, skiprows=first - 1)
             self.rows = np.arange(first, self.file.length + 1)
+            cells = self._parse(text, sep=parting, skiprows=first - 1, nrows=len(self.rows))
             last = cells[-1]
             if len(last) == len(self.rows) and not (pd.isna(last) | (last == "")).any():
                 return cells

@@ -135,14 +135,15 @@ def _read_inputs(table: Table, inputs: Inputs, schema: Schema) -> tuple[Array, A
     for column, how in inputs.items():
         if how.words:
             lit, lost, new = _on_off(column, how.words)
-            photocells += list(lit.T)
+            photocells.append(lit)
             shown.append(f"{column.name} (on/off for {some(how.words, 4)})")
             if new:
                 remarks.append(f"New words in {column.name}, which turn no input on: {new}.")
         else:
             column.check_numbers()
             lost = column.gaps
-            photocells.append(np.where(lost, how.middle, column.values))
+            values = column.values
+            photocells.append(np.where(lost, how.middle, values) if lost.any() else values)
             shown.append(column.name)
         if lost.any():
             gaps[column.name] = lost
@@ -152,7 +153,7 @@ def _read_inputs(table: Table, inputs: Inputs, schema: Schema) -> tuple[Array, A
     elif gaps:
         cells = f"{counted(int(np.sum([*gaps.values()])), 'cell')} in {some([*gaps], 6)}"
         remarks.append(f"Missing: {cells}. Each counts as its column's middle.")
-    cards = np.ascontiguousarray(np.array(photocells, np.float64).T)
+    cards = np.column_stack(photocells).astype(np.float64, copy=False)
     return cards, whole, [f"Inputs ({count:,}): {some(shown, 8)}.", *remarks]
 
 

@@ -102,9 +102,8 @@ class TableFile:
         )
 
     def _count_lines(self) -> int:
-        """Go once through the file, a block at a time, to see that it is text within the limits."""
-        lines = size = unbroken = 0
-        ended = True
+        """Up to the last that is not empty. This also sees that it is text, within the limits."""
+        lines = size = unbroken = last = 0
         with self.text() as file:
             while lines <= MAX_ROWS + TOP_ROWS and (block := file.read(_BLOCK)):
                 if "\0" in block:
@@ -117,8 +116,9 @@ class TableFile:
                         f"{self.path}, row {lines + 1}, is longer than the limit of {MAX_LINE:,} "
                         "characters. Give each card a line of its own."
                     )
-                ended = block.endswith("\n")
-        return lines if ended else lines + 1
+                if filled := len(block.rstrip()):
+                    last = lines + 1 - block.count("\n", filled)
+        return last if lines <= MAX_ROWS + TOP_ROWS else lines
 
     def _delimiter(self, lines: list[str]) -> str:
         """Of the marks that part most lines, the one that leaves the most numbers."""
