@@ -61,10 +61,10 @@ class RetinaSettings(Settings):
         """The type that the whole machine computes in."""
         return np.float64 if self.signals == "exact" else np.float32
 
-    def scaling_for(self, numbers: Array) -> Scaling:
+    def scaling_for(self, numbers: Array, pictures: bool = False) -> Scaling:
         """How a table with these training rows is fitted to the cells."""
         if self.signals == "scaled":
-            return column_by_column(numbers, centred=self.threshold == "off")
+            return column_by_column(numbers, centred=self.threshold == "off", slips=not pictures)
         if self.signals == "clipped":
             return clipped(numbers, centred=self.threshold == "off")
         return one_factor(numbers) if self.signals == "one_factor" else Scaling()

@@ -52,16 +52,18 @@ def one_factor(numbers: Array) -> Scaling:
 
 
 @np.errstate(all="ignore")  # NaN and infinity are refused when the cards are shown
-def column_by_column(numbers: Array, *, centred: bool) -> Scaling:
+def column_by_column(numbers: Array, *, centred: bool, slips: bool = True) -> Scaling:
     """Gives each squashed column the same spread about zero or, if not `centred`, a peak of 1.
 
-    Columns of 0 and 1 are switches, and their 0 stays 0.
+    Columns of 0 and 1 are switches, and their 0 stays 0. A picture's numbers have no `slips`.
     """
     # Sorting is slow, so in a large table only some rows tell where the squashing begins.
     count = max(SAMPLE_ROWS, _NUMBERS_SORTED // numbers.shape[1])
     columns = np.sort(sample(numbers, count), axis=0)
     middle, reach = columns[len(columns) // 2], _reach(columns)
-    mean, spread, peak, switches = _survey(numbers, middle, reach)
+    # Counted as no more than this, one mistyped number hardly moves the spread of the rest.
+    wild = min(max(math.sqrt(len(numbers)) / 5, 1), _WILDEST) if slips else _WILDEST
+    mean, spread, peak, switches = _survey(numbers, middle, reach, numbers.dtype.type(wild))
     if switches.all():
         return Scaling()
     peak[peak == 0] = peak.max()
@@ -109,12 +111,10 @@ def sample(numbers: Array, count: int = SAMPLE_ROWS) -> Array:
     return numbers[(np.arange(count) * _GOLDEN % 1 * len(numbers)).astype(int)]
 
 
-def _survey(numbers: Array, middle: Array, reach: Array) -> tuple[Array, Array, Array, Array]:
+def _survey(numbers: Array, middle: Array, reach: Array, wild: Any) -> tuple[Array, ...]:
     """From every row: each column's squashed mean and spread, its peak, and if it is a switch."""
     shared = numbers.view()
     shared.flags.writeable = False  # or numba would compile anew for a read-only table
-    # Counted as no more than this, one wild number hardly moves the spread of the rest.
-    wild = numbers.dtype.type(min(max(math.sqrt(len(numbers)) / 5, 1), _WILDEST))
     firsts = range(0, len(numbers), _ROWS_SUMMED)
     totals = aligned((len(firsts), 4, len(middle)), numbers.dtype)
     for first, own in zip(firsts, totals, strict=True):

@@ -56,7 +56,7 @@ class InputSpec(Settings):
 
     def scaled_for(self, numbers: Array, config: Config) -> "InputSpec":
         """With the scaling that suits these training rows."""
-        return self.scaled_by(config.retina.scaling_for(numbers))
+        return self.scaled_by(config.retina.scaling_for(numbers, self.pictures))
 
     def scaled_by(self, scaling: Scaling) -> "InputSpec":
         fields = {name: np.asarray(value).tolist() for name, value in scaling._asdict().items()}
