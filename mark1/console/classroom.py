@@ -10,15 +10,14 @@ from typing import Any, cast
 
 from mark1.config import configure
 from mark1.console.examples import Examples, Picture
-from mark1.console.narration import changes
+from mark1.console.narration import machine as narration
 from mark1.console.playback import Pace, Playback
-from mark1.console.project import Project
 from mark1.console.rig import Rig
 from mark1.console.saved_runs import SavedRuns, read_examples
 from mark1.console.session import Session, untrained_run
 from mark1.console.setup import OPENING_PRESET, OWN, Setup, damage_in
 from mark1.console.snapshot import Notes
-from mark1.console.workspace import CLASS_FOLDER, Workspace
+from mark1.console.workspace import CLASS_FOLDER, Project, Workspace
 from mark1.errors import InputError
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run, load
@@ -52,7 +51,6 @@ class Rights:
     autosave_s: float = 0.5
     """How often a machine that is training is written to disk."""
     read_picture: Callable[[bytes, str], Picture] = Picture.read
-    shares_the_computer: bool = False
     sees_files: bool = True
 
 
@@ -82,12 +80,11 @@ class Classroom:
         index.open, index.given = self.project.id, repr(plan.given)
 
         self.rig = Rig(lambda: self.session.run, config.rig, plan.port, plan.mirror, plan.measure)
-        pace = cast(Pace, index.pace)
-        self.playback = Playback(session, self.rig, pace, self.rights.shares_the_computer)
+        self.playback = Playback(session, self.rig, cast(Pace, index.pace))
         # The project that was left open need not fit the rig.
         self.rig.try_again() if going_on and not plan.run else self.rig.connect()
         if last:
-            self.playback.say(changes.came_back(self.workspace, self.project, session))
+            self.playback.say(narration.came_back(self.workspace, self.project, session))
 
     @property
     def session(self) -> Session:
@@ -99,7 +96,7 @@ class Classroom:
         self.project, self.workspace.index.open = project, project.id
         self.playback.held = None
         self.playback.take_up(session)
-        return changes.opened(project, session)
+        return narration.opened(project, session)
 
     def give(self, cards: Iterable[tuple[Picture, int]]) -> None:
         """The one way in for a card from a person. Each comes with its class's place."""

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 from mark1.console.channel import Channel
 from mark1.console.classroom import Classroom
 from mark1.console.orders import Order, Outcome
-from mark1.console.project import Step
 from mark1.console.session import Session
 from mark1.console.store import AutosaveError
 from mark1.console.view import view
+from mark1.console.workspace import Step
 from mark1.errors import InputError, Mark1Error
 
 UNWRITTEN = "Your teacher's computer cannot write to its disk."

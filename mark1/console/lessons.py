@@ -57,26 +57,20 @@ class LessonPages:
     async def _work_out(self, asked: tuple[str, ...]) -> str | None:
         with tempfile.TemporaryDirectory(prefix="mark1-lesson-") as folder:
             out = Path(folder, "lesson")
-            if await self._run("lesson", *asked, f"--out={out}"):
-                return (out / "lesson.html").read_text(encoding="utf-8")
-        return None
-
-    async def _run(self, *words: str) -> bool:
-        """Whether this command of mark1's succeeded."""
-        command = sys.executable, "-P", "-m", "mark1", *words
-        process = await asyncio.create_subprocess_exec(*command, stdout=DEVNULL, stderr=PIPE)
-        if self._gives_way:
-            with suppress(psutil.Error):
-                psutil.Process(process.pid).nice(_LAST_IN_LINE)
-        try:
-            _, complaint = await process.communicate()
-        except asyncio.CancelledError:  # The console is ending.
-            process.kill()
-            await process.wait()
-            raise
-        if await process.wait() > 0:
-            logging.getLogger("mark1").warning("%s failed: %r", " ".join(words), complaint[-200:])
-        return process.returncode == 0
+            command = sys.executable, "-P", "-m", "mark1", "lesson", *asked, f"--out={out}"
+            process = await asyncio.create_subprocess_exec(*command, stdout=DEVNULL, stderr=PIPE)
+            if self._gives_way:
+                with suppress(psutil.Error):
+                    psutil.Process(process.pid).nice(_LAST_IN_LINE)
+            try:
+                _, complaint = await process.communicate()
+            except asyncio.CancelledError:  # The console is ending.
+                process.kill()
+                await process.wait()
+                raise
+            if await process.wait() > 0:
+                logging.getLogger("mark1").warning("Lesson %s: %r", asked[0], complaint[-200:])
+            return None if process.returncode else (out / "lesson.html").read_text("utf-8")
 
 
 def offered_settings(name: str, chosen: Mapping[str, str]) -> dict[str, str] | None:

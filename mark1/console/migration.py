@@ -16,11 +16,18 @@ from typing import Any, NamedTuple
 
 from mark1.config import configure
 from mark1.console.examples import ExampleClass, Examples, Picture
-from mark1.console.project import Project, ProjectIndex
 from mark1.console.setup import damage_in
 from mark1.console.snapshot import Notes, Snapshot, Summary
 from mark1.console.store import Store, key_of
-from mark1.console.workspace import CLASS_FOLDER, OLD_DATABASE, PROJECTS, InUse, Workspace
+from mark1.console.workspace import (
+    CLASS_FOLDER,
+    OLD_DATABASE,
+    PROJECTS,
+    InUse,
+    Project,
+    ProjectIndex,
+    Workspace,
+)
 from mark1.runs.record import decode, hash_of, read_arrays
 from mark1.runs.run import Run, put_together
 

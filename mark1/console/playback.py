@@ -7,7 +7,8 @@ from typing import Literal
 from mark1.cards import Ink
 from mark1.cards.ink import BLANK
 from mark1.console.examples import Picture
-from mark1.console.narration import cards, learning
+from mark1.console.narration import cards
+from mark1.console.narration import machine as narration
 from mark1.console.rig import Rig
 from mark1.console.session import Session, read_card
 from mark1.console.stepper import Card, Ending, Stepper, StoppingRule
@@ -21,15 +22,14 @@ FRAME_S = 1 / 15
 _DRAWING_FRAME_S = 0.2
 """While somebody draws, the page has better things to do than to paint the knobs."""
 _READING_S = 3.0
-_LONGEST_DEBT_S, _LONGEST_LEAP_S = 0.2, 1.0
+_LONGEST_DEBT_S = 1.0
 """Time lost to a busy computer is not made up in a rush."""
 
 
 class Playback:
-    def __init__(self, session: Session, rig: Rig, pace: Pace, fast_forwards: bool) -> None:
-        """With `fast_forwards`, a fast pace leaps over the cards between frames, to cost less."""
+    def __init__(self, session: Session, rig: Rig, pace: Pace) -> None:
         self.session, self._rig, self.pace = session, rig, pace
-        self._fast_forwards, self._version = fast_forwards, session.version
+        self._version = session.version
         self.motion: Literal["run", "epoch"] | None = None
         self.trained = False
         """Whether there is training that the undo list does not hold yet."""
@@ -73,10 +73,10 @@ class Playback:
             return self.said
         lingering = self._due_s > monotonic() + 1  # as a trainer by hand does over each card
         if self.motion and not (self.held or self._watched() or lingering):
-            return learning.under_way(session, hurry=self.motion == "run" and self.pace != "max")
+            return narration.under_way(session, hurry=self.motion == "run" and self.pace != "max")
         if self.held or self._card:
             return cards.about(self.card, session)
-        return learning.at_rest(session)
+        return narration.at_rest(session)
 
     # Following changes
 
@@ -155,7 +155,7 @@ class Playback:
 
     def pause(self) -> None:
         if self.motion and not (self.held or self._watched()):
-            self.say(learning.paused(self.session))
+            self.say(narration.paused(self.session))
         self.motion = None
 
     def set_pace(self, pace: Pace) -> None:
@@ -189,20 +189,13 @@ class Playback:
         elif self.pace == "slow":
             stepper.next_phase()
             self._due_s = now + _READING_S
-        elif self._fast_forwards and self.pace in ("100", "1000"):
-            self._due_s, began_us = max(self._due_s, now - _LONGEST_LEAP_S), machine.clock_us
+        else:
+            self._due_s, began_us = max(self._due_s, now - _LONGEST_DEBT_S), machine.clock_us
             us_per_s = 1e6 * int(self.pace)
-            stepper.rush(enough, began_us + int((now + FRAME_S - self._due_s) * us_per_s))
+            if not self._watched():  # Nobody would see the cards between two frames.
+                stepper.rush(enough, began_us + int((now + FRAME_S - self._due_s) * us_per_s))
             stepper.finish_card()
             self._due_s += (machine.clock_us - began_us) / us_per_s
-        else:
-            self._due_s = max(self._due_s, now - _LONGEST_DEBT_S)
-            while self._due_s < now + FRAME_S and not stepper.ended:
-                began_us = machine.clock_us
-                stepper.finish_card()
-                self._due_s += (machine.clock_us - began_us) / 1e6 / int(self.pace)
-                if enough():
-                    break
         if self.held:
             self._due_s = max(self._due_s, now + _DRAWING_FRAME_S)
         self._took(stepper)
@@ -248,7 +241,7 @@ class Playback:
             session.notes.estimate = estimate_for_new_cards(session)
         assert self._stopping
         patience = self._stopping.patience if self._ending == "stalled" else None
-        self.say(learning.ended(session, patience, self._accuracy_before, self._restarted))
+        self.say(narration.ended(session, patience, self._accuracy_before, self._restarted))
         self.motion = self._stepper = self._stopping = self._ending = None
 
     def _epoch_ended(self, ended: EpochEnded) -> None:

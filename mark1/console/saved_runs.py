@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from mark1 import output_folders
 from mark1.console.examples import ExampleClass, Examples, Picture
-from mark1.console.narration.changes import broken_parts, hardware
+from mark1.console.narration.machine import broken_parts, hardware
 from mark1.console.session import Session
 from mark1.errors import InputError
 from mark1.runs.history import Remark, SetByHand

@@ -4,7 +4,7 @@ import logging
 import queue
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -14,18 +14,17 @@ from mark1.console.channel import Channel
 from mark1.console.classroom import Classroom, ConsolePlan
 from mark1.console.dispatcher import Dispatcher, reply_to
 from mark1.console.examples import LARGEST_PICTURE
-from mark1.console.listening import listen, server_for, url_of
 from mark1.console.migration import upgrade_workspace
-from mark1.console.orders import cards, classes, computer, damage, projects, training
+from mark1.console.orders import cards, computer, damage, projects, training
 from mark1.console.pupils import teacher_orders
 from mark1.console.pupils.teacher import ClassPlan, TeacherRoom, opening
 from mark1.console.rig_controls import follow_controls
-from mark1.console.web import application
+from mark1.console.web import application, listen, server_for, url_of
 from mark1.console.workspace import InUse, is_workspace, locked, usual_folders
 from mark1.errors import InputError
 from mark1.text import typed
 
-GROUPS = (training, cards, classes, damage, projects, computer)
+GROUPS = (training, cards, damage, projects, computer)
 _LOOPBACK = "127.0.0.1"
 _log = logging.getLogger("mark1")
 
@@ -42,9 +41,9 @@ def serve(
     channel.publish({"busy": "Warming up: the cards are being drawn."})
     with ExitStack() as stack:
         if plan.run and is_workspace(plan.run):
-            folder, plan = stack.enter_context(_taken(plan.run)), replace(plan, run=None)
+            folder, plan = take_folder([plan.run], stack), replace(plan, run=None)
         else:
-            folder = stack.enter_context(free_folder(plan.runs))
+            folder = take_folder(usual_folders(plan.runs), stack)
         for_class = pupils and stack.enter_context(opening(pupils, folder, http_port))
         address = stack.enter_context(_web_server(channel, http_port))
         stack.enter_context(_waits_explained(channel))
@@ -75,24 +74,16 @@ def serve(
                 raise InputError("The last changes in the console are lost.")
 
 
-@contextmanager
-def free_folder(runs: Path) -> Iterator[Path]:
-    """The first of the usual workspaces that no other console is using."""
-    with ExitStack() as stack:
-        for folder in usual_folders(runs):
-            try:
-                stack.enter_context(_taken(folder))
-                break
-            except InUse as error:
-                _log.warning(f"{error} It is left as it is.")
-        yield folder
-
-
-@contextmanager
-def _taken(folder: Path) -> Iterator[Path]:
-    with locked(folder):
-        upgrade_workspace(folder)
-        yield folder
+def take_folder(folders: Iterable[Path], stack: ExitStack) -> Path:
+    """Lock the first that no other console is using, and bring it up to date."""
+    for folder in folders:
+        try:
+            stack.enter_context(locked(folder))
+            upgrade_workspace(folder)
+            return folder
+        except InUse as error:
+            _log.warning(error)
+    raise InputError("End that console first.")
 
 
 def _operate(dispatcher: Dispatcher, channel: Channel, stop: threading.Event) -> None:

@@ -14,11 +14,9 @@ from mark1.array import Array
 from mark1.cards import CardSettings, Deck, Ink, frame, render_deck
 from mark1.cards.ink import BLANK
 from mark1.config import Config
-from mark1.console.by_hand import HandCorrection
-from mark1.console.chart import Chart, ChartPoint
 from mark1.console.examples import Examples, Picture
 from mark1.console.setup import Setup
-from mark1.console.snapshot import Notes, Snapshot, Summary
+from mark1.console.snapshot import Chart, ChartPoint, HandCorrection, Notes, Snapshot, Summary
 from mark1.console.stepper import Card, Stepper
 from mark1.errors import InputError
 from mark1.hardware.inference import AddUp, pot_inputs, read

@@ -15,14 +15,6 @@ class DeckChoice(NamedTuple):
     """The `cards.classes` of a rendered deck."""
 
 
-class Start(NamedTuple):
-    """A plain choice for a new project. Without a preset, it has the command's."""
-
-    name: str
-    words: str
-    dials: dict[str, Any]
-
-
 OPENING_PRESET = "sketchpad"
 OWN = "own"
 DECKS = {
@@ -34,17 +26,6 @@ DECKS = {
     OWN: DeckChoice("our own classes"),
     **{name: DeckChoice(f"1960: {deck.words}") for name, deck in HISTORIC_DECKS.items()},
 }
-STARTS = (
-    Start("Shapes", "It learns shapes, and you try to fool it.", {}),
-    Start("Our own classes", "You name them, and draw or photograph examples.", {"cards": OWN}),
-    Start(
-        "By hand",
-        "4×4 photocells, and you turn the knobs.",
-        {"preset": "breadboard", "cards": "outlines", "retina": 4},
-    ),
-    Start("Letters", "It learns A to Z.", {"preset": OPENING_PRESET, "cards": "letters"}),
-    Start("The machine of 1960", "512 A-units, wired at random.", {"preset": "1960"}),
-)
 RULE = "training.rule"
 RULE_WORDS = {
     "classic": "After a wrong answer, the lit pots turn one step toward the right one.",
@@ -141,10 +122,8 @@ class Setup(NamedTuple):
         preset, retina = self.config.preset, self.config.retina
         if self.by_hand:
             return f"By hand, {retina.rows}×{retina.columns}"
-        for start in STARTS:
-            kind = start.dials.get("preset", OPENING_PRESET), start.dials.get("cards")
-            if kind == (preset, self.cards):
-                return start.name
+        if preset == OPENING_PRESET:
+            return DECKS[self.cards].words.capitalize() if self.cards else "Shapes"
         return f"{preset}, {DECKS[self.cards].words}" if self.cards else preset
 
     def _deck_settings(self, name: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A project at one moment, as a value that never changes, and what a list says of it."""
+"""A project at one moment: its run, the console's notes on it, and what a list says of it."""
 
 import io
 import json
@@ -7,20 +7,81 @@ from functools import lru_cache
 from typing import Any, NamedTuple, cast
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+import numpy as np
 from pydantic import BaseModel
 
+from mark1.array import Array
 from mark1.cards import CardSettings, Ink, render_deck
-from mark1.console.by_hand import HandCorrection
-from mark1.console.chart import Chart
 from mark1.console.examples import Examples, thumbnail_of
 from mark1.console.setup import OWN
 from mark1.console.store import key_of
 from mark1.runs.record import decode, encode
 from mark1.runs.run import Run, put_together, take_apart
 
+_POINTS = 120
+_EVERY_EPOCH = 30
+"""After a mark, this many epochs are all drawn. Then the paper slows, or they would scroll away."""
+_SLOWING = 1.2
+LIT = 0.25
+"""A signal above this is called lit."""
 _THUMBNAILS = 3
 _NO_DIFFERENCE = ("training.epochs", "drift.tick_s")
 """A saved copy notes its epochs, and an older machine has another tick."""
+
+
+class ChartPoint(NamedTuple):
+    epoch: int
+    accuracy: float | None
+    errors: int | None = None
+    corrections: int | None = None
+    mark: str | None = None
+
+
+class Chart(BaseModel):
+    """Errors and accuracy by epoch, with a mark wherever somebody interfered."""
+
+    points: list[ChartPoint] = []
+    marked_epoch: int = 0
+
+    def wants(self, epoch: int) -> bool:
+        since, drawn = epoch - self.marked_epoch, self.points[-1].epoch - self.marked_epoch
+        return since <= _EVERY_EPOCH or since >= drawn * _SLOWING
+
+    def add(self, point: ChartPoint) -> None:
+        self.points = [*self.points, point][-_POINTS:]
+        if point.mark:
+            self.marked_epoch = point.epoch
+
+    def up_to(self, now: ChartPoint) -> list[ChartPoint]:
+        """The points, ending on the accuracy that the machine has now."""
+        return self.points if self.points[-1].accuracy == now.accuracy else [*self.points, now]
+
+
+class HandCorrection(BaseModel):
+    """One correction by the classic rule, with a pupil in place of the motors."""
+
+    card: int
+    """Its place in the deck."""
+    answer: int
+    """The wrong answer that it was given."""
+    ways: list[int]
+    """For each unit: 1 if its lit knobs are to go up, -1 if down, and 0 if they stay."""
+    lit: list[int]
+    done: list[tuple[int, int]] = []
+
+    @classmethod
+    def of(
+        cls, card: int, answer: int, inputs: Array, sums: Array, targets: Array
+    ) -> "HandCorrection":
+        ways = np.where(targets * sums <= 0, targets, 0)
+        lit = np.flatnonzero(inputs > LIT)
+        return cls(card=card, answer=answer, ways=ways.tolist(), lit=lit.tolist())
+
+    @property
+    def to_do(self) -> list[tuple[int, int]]:
+        """The unit and pot of each knob that still waits for its step."""
+        knobs = [(unit, pot) for unit, way in enumerate(self.ways) if way for pot in self.lit]
+        return [knob for knob in knobs if knob not in self.done]
 
 
 class Estimate(NamedTuple):

@@ -82,7 +82,7 @@ class Stepper:
         self._watch()
 
     def stop(self) -> None:
-        """Called as an epoch ends, it keeps the engine from going into the next."""
+        """Called as an epoch ends, it stops the engine from going into the next."""
         self._timeline.stop.set()
 
     def _watch(self) -> None:

@@ -9,15 +9,15 @@ import numpy as np
 
 from mark1.array import Array
 from mark1.cards.ink import BLANK
-from mark1.console.chart import ChartPoint
 from mark1.console.classroom import Classroom
 from mark1.console.examples import LARGEST_PICTURE, LONGEST_NAME
 from mark1.console.narration.figures import cards_learned, estimated, percent, scored_cards, signed
-from mark1.console.orders.classes import MOST_FILES_AT_ONCE
-from mark1.console.project import LONGEST_PROJECT_NAME
+from mark1.console.orders.cards import MOST_FILES_AT_ONCE
 from mark1.console.session import Session, framed
-from mark1.console.setup import DAMAGE, DECKS, RULE_WORDS, STARTS, preset_lines
+from mark1.console.setup import DAMAGE, DECKS, RULE_WORDS, preset_lines
+from mark1.console.snapshot import ChartPoint
 from mark1.console.stepper import Card
+from mark1.console.workspace import LONGEST_PROJECT_NAME
 from mark1.hardware.inference import cell_signals
 from mark1.report.wording import learning_seconds, unit_names
 from mark1.runs.run import Run
@@ -43,7 +43,7 @@ def view(room: Classroom, trouble: str | None) -> dict[str, Any]:
         "card": card_part(session.run, room.playback.card, room.playback.held is not None),
         "correction": _correction(room),
         "status": _status(room, now),
-        "chart": session.notes.chart.up_to(now),
+        "chart": [point._asdict() for point in session.notes.chart.up_to(now)],
         "classes": [
             {"id": each.id, "name": each.name, "examples": [p.key for p in each.pictures]}
             for each in session.examples.classes
@@ -61,7 +61,6 @@ def view(room: Classroom, trouble: str | None) -> dict[str, Any]:
 @cache
 def _choices() -> dict[str, Any]:
     return {
-        "starts": [start._asdict() for start in STARTS],
         "presets": list(preset_lines().items()),
         "rules": [(rule, RULE_WORDS.get(rule, "")) for rule in RULES],
         "decks": [(name, deck.words) for name, deck in DECKS.items()],

@@ -1,14 +1,17 @@
-"""The web application: the page's files, the lessons, and the connection to the machine."""
+"""The web server: its socket, the page's files, the lessons, and the connection to the machine."""
 
 import asyncio
 import json
+import logging
 import re
+import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import uvicorn
 from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
@@ -160,3 +163,46 @@ async def _file(request: Request) -> Response:
 def _served(content: bytes, kind: str, policy: str) -> Response:
     headers = {"content-security-policy": policy, "cache-control": "no-store"}
     return Response(content, media_type=kind, headers=headers)
+
+
+def listen(address: str, port: int) -> socket.socket:
+    """At that port or, if it is busy, at a free one."""
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
+        listener = socket.create_server((address, port), family=family)
+    except OSError:
+        listener = socket.create_server((address, 0), family=family)
+        logging.getLogger("mark1").info(
+            "Port %d is not free, so the console has taken another.", port
+        )
+    # Or a reply would wait 40 ms for the view before it to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    address, port, *_ = listener.getsockname()
+    return f"http://{f'[{address}]' if ':' in address else address}:{port}/"
+
+
+def server_for(app: ASGIApp, largest_message: int, **options: Any) -> uvicorn.Server:
+    logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
+    config = uvicorn.Config(
+        app,
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,  # or a visitor could say where it comes from
+        ws_max_size=largest_message,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=1,
+        **options,
+    )
+    return uvicorn.Server(config)
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """A visitor's bad request is none, and nor is a request that Ctrl-C has cut short."""
+    cancelled = record.exc_info and record.exc_info[0] is asyncio.CancelledError
+    ending = cancelled or "graceful shutdown" in str(record.msg)
+    return record.levelno >= logging.ERROR and not ending

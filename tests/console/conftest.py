@@ -4,7 +4,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from mark1.console.serving import free_folder
+from mark1.console.serving import take_folder
+from mark1.console.workspace import usual_folders
 from tests.console import firefox, harness
 
 
@@ -20,7 +21,7 @@ def open_room(runs, stack):
 
     def open_room(rights=None, **options):
         running.close()
-        folder = running.enter_context(free_folder(runs))
+        folder = take_folder(usual_folders(runs), running)
         return harness.Room(harness.plan(runs, **options), folder, rights)
 
     return open_room

@@ -233,7 +233,7 @@ class Teacher:
         """A new project, by one of the plain choices."""
         self.press("Projects", "New project")
         self.set("#new-name", name)
-        self.press(choice)
+        self.click("#starts b", choice)
         self.wait_for_the_machine()
 
     def start_any(self, preset, cards=""):
@@ -336,10 +336,10 @@ def figures_agree(teacher):
             const { view } = await import("/page/connection.js");
             const text = (selector) => document.querySelector(selector).textContent;
             await new Promise(requestAnimationFrame);
-            const meters = [...document.querySelectorAll("canvas.meter")];
+            const meters = [...document.querySelectorAll(".meter")];
             const chart = document.querySelector("#chart").ariaLabel;
             return [text("#sentence"), text("#accuracy"), chart, text("#epochs"),
-                view.chart.at(-1)[1], meters.map((meter) => meter.ariaValueText)];
+                view.chart.at(-1).accuracy, meters.map((meter) => meter.ariaValueText)];
         }"""
     )
     assert re.findall(r"gets (\d+%)", sentence) in ([], [read_out]), sentence

@@ -204,10 +204,10 @@ def test_the_machine_of_1960_shows_its_a_units_as_lamps(teacher):
     teacher.hears("of the 512 A-units")
     lit = np.array(teacher.view()["card"]["inputs"][:-1])
     lamps = Image.open(io.BytesIO(teacher[".a-units"].screenshot())).convert("L")
-    pitch = lamps.width / 23.3
+    pitch = lamps.width / 23
     rows, columns = np.divmod(np.arange(512), 23)
     down = (lamps.height - 23 * pitch) / 2 + (rows + 0.5) * pitch
-    glow = np.asarray(lamps)[down.astype(int), ((columns + 0.65) * pitch).astype(int)]
+    glow = np.asarray(lamps)[down.astype(int), ((columns + 0.5) * pitch).astype(int)]
     assert 0 < lit.sum() < 512
     assert ((glow > 128) == lit).all()
     expect(teacher["#lamps li"]).to_have_text(["circle00", "square01", "triangle10"])

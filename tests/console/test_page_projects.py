@@ -234,13 +234,12 @@ def test_two_groups_share_the_laptop_and_each_finds_its_work_a_week_later(
     }
     with console(plan(runs)) as address, monkeypatch.context() as patch:
         patch.setattr("mark1.console.workspace.time", SimpleNamespace(time=lambda: now - WEEK_S))
-        patch.setattr("mark1.console.project.time", SimpleNamespace(time=lambda: now - WEEK_S))
         teacher.visit(address).press("Projects", "New project")
         for group, (paths, names) in groups.items():
             if found:  # The second group finds the first's machine, and wants it out of the way.
                 teacher.press("Reset", "Start a new project")
             teacher.page.keyboard.type(group)
-            teacher.press("Our own classes")
+            teacher.click("#starts b", "Our own classes")
             teacher.hears("Draw an example of “A”, and press its Add card")
             collect_and_train(teacher, paths, names)
             found[group] = work_in(teacher.view())

@@ -178,7 +178,10 @@ def test_mending_gives_its_reason_and_the_chart_keeps_the_dip(room):
     room.do("damage", fault="retina.dead", value=0.9)
     dip = room.session.accuracy()
     room.do("mend")
-    assert [point[1] for point in room.view["chart"][-2:]] == [dip, room.session.accuracy()]
+    assert [point["accuracy"] for point in room.view["chart"][-2:]] == [
+        dip,
+        room.session.accuracy(),
+    ]
     assert dip < room.session.accuracy()
 
 

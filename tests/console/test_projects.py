@@ -7,8 +7,9 @@ import shutil
 import pytest
 
 from mark1.console.classroom import Rights
-from mark1.console.serving import free_folder
+from mark1.console.serving import take_folder
 from mark1.console.stepper import Stepper
+from mark1.console.workspace import usual_folders
 from mark1.errors import InputError
 from tests.console.harness import FEW_CARDS, SQUARE, TRIANGLE, Room, box, plan, png
 from tests.console.pupils.harness import on_disk
@@ -130,11 +131,11 @@ def test_options_and_bookmarks_change_no_project_and_make_no_twin(open_room):
     assert room.project.present == trained
 
 
-def test_two_consoles_in_one_folder_work_apart(room, runs):
+def test_two_consoles_in_one_folder_work_apart(room, runs, stack):
     room.start_own("first")
-    with free_folder(runs) as folder:
-        assert folder == runs / "console-2"
-        assert Room(plan(runs), folder).names() == ["Shapes"]
+    folder = take_folder(usual_folders(runs), stack)
+    assert folder == runs / "console-2"
+    assert Room(plan(runs), folder).names() == ["Shapes"]
 
 
 def test_a_damaged_byte_in_every_file_loses_nothing(room, open_room, runs):

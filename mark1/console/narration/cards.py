@@ -3,10 +3,10 @@
 import numpy as np
 
 from mark1.array import Array
-from mark1.console.by_hand import LIT
 from mark1.console.narration.figures import got_worse, joined, score, signed
-from mark1.console.narration.learning import how_to_teach
+from mark1.console.narration.machine import how_to_teach
 from mark1.console.session import Session
+from mark1.console.snapshot import LIT
 from mark1.console.stepper import Card
 from mark1.hardware.units import NO_ANSWER
 from mark1.report.wording import unit_names

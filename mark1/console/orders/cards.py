@@ -1,16 +1,22 @@
-"""Cards that are held up to the machine, and telling it what they are."""
+"""Cards: holding one up, saying what it is, and the classes that they are collected in."""
 
 import base64
 from collections.abc import Callable
-from typing import cast
+from typing import Annotated, cast
 
 import numpy as np
+from pydantic import Field
 
 from mark1.cards import Ink, render_deck
 from mark1.console.classroom import Classroom
-from mark1.console.examples import Picture
+from mark1.console.examples import Examples, Picture
+from mark1.console.narration.figures import joined
+from mark1.console.narration.machine import how_to_teach
 from mark1.console.orders import Outcome, order
 from mark1.errors import InputError
+from mark1.text import counted
+
+MOST_FILES_AT_ONCE = 40
 
 
 @order(settles=False)
@@ -65,3 +71,107 @@ def decoded(encoded: str, name: str, read: Callable[[bytes, str], Picture]) -> P
     except ValueError as error:
         raise InputError(f"{name} was damaged on its way. Try it again.") from error
     return read(content, name)
+
+
+@order("adding an example")
+def collect(room: Classroom, class_id: str) -> str:
+    """Add the picture on show to a class."""
+    before, picture = room.session.examples, room.playback.card.picture
+    if picture is None:
+        raise InputError("Draw on the card first, or drop a picture on it.")
+    place, old_place = before.place_of(class_id), dict(before.cards).get(picture)
+    room.give([(picture, place)])
+    room.playback.clear()
+    now = room.session.examples.classes[place]
+    if old_place is None:
+        said = f"That is example {len(now.pictures)} of “{now.name}”."
+    elif old_place == place:
+        said = f"That card is in “{now.name}” already."
+    else:
+        said = f"That card has moved from “{before.labels[old_place]}” to “{now.name}”."
+    return joined(said, how_to_teach(room.session))
+
+
+@order("adding pictures")
+def collect_files(
+    room: Classroom,
+    class_id: str,
+    files: Annotated[list[tuple[str, str]], Field(max_length=MOST_FILES_AT_ONCE)],
+) -> Outcome:
+    """Each is a name and a picture. The reply says why any of them was left out."""
+    examples = room.session.examples
+    place, known = examples.place_of(class_id), dict(examples.cards)
+    new: list[Picture] = []
+    faults = []
+    for name, encoded in files:
+        try:
+            picture = decoded(encoded, name, room.rights.read_picture)
+        except InputError as error:
+            faults.append(str(error))
+            continue
+        if known.get(picture, place) != place:
+            other = examples.labels[known[picture]]
+            faults.append(f"{name} stays in “{other}”. To move it, press that class's cards.")
+        elif picture not in known and len(known) >= room.rights.most_cards:
+            faults.append(f"{name} is left out: a project holds {len(known):,} cards at most.")
+        else:
+            known[picture] = place
+            new.append(picture)
+    room.give((picture, place) for picture in new)
+    now = room.session.examples.classes[place]
+    said = f"“{now.name}” has {counted(len(now.pictures), 'example')}."
+    return Outcome(joined(said, how_to_teach(room.session)), faults)
+
+
+@order("removing examples")
+def remove_examples(room: Classroom, keys: list[str]) -> str:
+    before = room.session.examples
+    room.session.set_examples(before.without_pictures(keys))
+    gone = len(before.pictures) - len(room.session.examples.pictures)
+    return f"You have removed {counted(gone, 'example')}. Undo puts that right."
+
+
+@order("moving examples")
+def move_examples(room: Classroom, keys: list[str], class_id: str) -> str:
+    examples = room.session.examples
+    place = examples.place_of(class_id)
+    moved = [(picture, place) for picture in examples.pictures if picture.key in keys]
+    room.give(moved)
+    said = f"You have moved {counted(len(moved), 'example')} to “{examples.labels[place]}”."
+    return joined(said, how_to_teach(room.session))
+
+
+@order("adding a class")
+def add_class(room: Classroom) -> str:
+    examples = _own_classes(room).with_new_class()
+    return _restart_with(room, examples, f"“{examples.labels[-1]}” is added.")
+
+
+@order("removing a class")
+def remove_class(room: Classroom, class_id: str) -> str:
+    examples = _own_classes(room)
+    name = examples.labels[examples.place_of(class_id)]
+    return _restart_with(room, examples.without_class(class_id), f"“{name}” is removed.")
+
+
+@order("the class's new name")
+def rename_class(room: Classroom, class_id: str, to: str) -> str:
+    examples = _own_classes(room).renamed(class_id, to)
+    room.session.set_examples(examples)
+    name = examples.labels[examples.place_of(class_id)]
+    return joined(f"The class is now called “{name}”.", how_to_teach(room.session))
+
+
+def _own_classes(room: Classroom) -> Examples:
+    if not room.session.setup.own:
+        raise InputError("These classes are fixed. Under Projects, start one of Our own classes.")
+    return room.session.examples
+
+
+def _restart_with(room: Classroom, examples: Examples, said: str) -> str:
+    if not room.session.knows_nothing:
+        said += " For that the machine starts again. Undo brings back what it had learned."
+    room.playback.pause()
+    room.session.set_examples(examples)
+    room.playback.take_up(room.session)
+    return joined(said, how_to_teach(room.session))

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from mark1.console.classroom import Classroom
-from mark1.console.narration import changes
+from mark1.console.narration import machine as narration
 from mark1.console.orders import order
 from mark1.console.setup import DAMAGE, turned
 from mark1.errors import InputError
@@ -25,9 +25,9 @@ def damage(room: Classroom, fault: str, value: str | int | float) -> str | None:
     if not settings:
         return None
     session.refit(settings)
-    what = changes.hardware(session, settings)
+    what = narration.hardware(session, settings)
     session.mark("damage", what)
-    return changes.damaged(session, what, before, settings)
+    return narration.damaged(session, what, before, settings)
 
 
 @order("the drift")
@@ -37,14 +37,14 @@ def leave(room: Classroom, time: Literal["night", "bad night", "year"]) -> str:
     session.refit(conditions, after=length)
     session.refit({key: usual[key] for key in conditions})
     session.mark("drift", what)
-    return changes.damaged(session, what, before, conditions)
+    return narration.damaged(session, what, before, conditions)
 
 
 @order("the mending")
 def mend(room: Classroom) -> str:
     session, before = room.session, room.session.accuracy()
-    if not changes.broken_parts(session):
-        return changes.nothing_to_mend(session)
+    if not narration.broken_parts(session):
+        return narration.nothing_to_mend(session)
     session.refit(session.notes.sound)
     session.mark("mended", "The parts were mended.")
-    return changes.mended(session, before)
+    return narration.mended(session, before)

@@ -6,8 +6,8 @@ from mark1.console.classroom import Classroom
 from mark1.console.examples import as_name
 from mark1.console.narration.figures import joined, listed_score
 from mark1.console.orders import Outcome, order
-from mark1.console.project import LONGEST_PROJECT_NAME, Project
 from mark1.console.session import Session
+from mark1.console.workspace import LONGEST_PROJECT_NAME, Project
 from mark1.errors import InputError
 
 

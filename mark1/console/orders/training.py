@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mark1.console.classroom import Classroom
-from mark1.console.narration import cards, changes, learning
+from mark1.console.narration import cards
+from mark1.console.narration import machine as narration
 from mark1.console.narration.figures import joined, score
 from mark1.console.orders import order
 from mark1.console.playback import Pace
@@ -61,7 +62,7 @@ def step(room: Classroom, by: Literal["phase", "card", "epoch"]) -> str | None:
 def reset(room: Classroom) -> str:
     room.playback.motion = None
     room.session.restart()
-    return joined(learning.at_rest(room.session), "Undo brings back what it had learned.")
+    return joined(narration.at_rest(room.session), "Undo brings back what it had learned.")
 
 
 @order("the change of rule")
@@ -80,7 +81,7 @@ def turn_knob(
     room: Classroom, unit: int, pot: int, steps: Annotated[float, Field(ge=-1e9, le=1e9)]
 ) -> str:
     room.session.turn_knob(unit, pot, steps)
-    return changes.knob_turned(room.session, room.session.run.weights[unit, pot])
+    return narration.knob_turned(room.session, room.session.run.weights[unit, pot])
 
 
 @order("Next mistake")
@@ -92,7 +93,7 @@ def next_mistake(room: Classroom) -> str | None:
     room.playback.clear()
     if room.playback.correcting or room.session.begin_correction():
         return None
-    return learning.no_mistake(room.session)
+    return narration.no_mistake(room.session)
 
 
 @order("a correction by hand", joins=True)

@@ -1,6 +1,7 @@
-// The answer lamps, and how often they are right.
+// The answer lamps, how often they are right, and saying what the right answer is.
 import { make, one, rem, write } from "./dom.js";
 import { view, watch } from "./connection.js";
+import { stopCamera } from "./pictures.js";
 import { watchCard } from "./showing.js";
 
 const lamps = one("#lamps");
@@ -62,4 +63,34 @@ watch(["status", "rig"], ({ status: { accuracy, scoredCards, estimate }, rig }) 
   write(one("#accuracy-name"), `Right on ${scoredCards}${simulated}`);
   write(one("#accuracy"), accuracy);
   write(one("#estimate"), estimate ? `On new cards, ${estimate}` : "");
+});
+
+const answers = one("#answers");
+/** Past these, the classes do not fit side by side, and are chosen from a list. */
+const MOST_BUTTONS = 4,
+  MOST_LETTERS = 24;
+let listed, act;
+
+/** `then` is given the label that was pressed. */
+export function onRightAnswer(then) {
+  act = then;
+}
+
+function tell(label) {
+  stopCamera();
+  act(label);
+}
+
+watch(["machine"], ({ machine: { labels } }) => {
+  if (listed === JSON.stringify(labels)) return;
+  listed = JSON.stringify(labels);
+  if (labels.length <= MOST_BUTTONS && labels.join("").length <= MOST_LETTERS) {
+    answers.replaceChildren(
+      ...labels.map((label) => make("button", { onclick: () => tell(label) }, label)),
+    );
+    return;
+  }
+  const options = labels.map((value) => make("option", { value }, value));
+  const select = make("select", { ariaLabel: "The right answer" }, ...options);
+  answers.replaceChildren(select, make("button", { onclick: () => tell(select.value) }, answers.dataset.verb));
 });

@@ -1,18 +1,7 @@
 // One unit's pots, as a bank of knobs laid out like their inputs, with the bias below.
 import { make, signed } from "./dom.js";
 import { END_STOP, NOTCHES, stamp } from "./knob.js";
-import {
-  CREAM,
-  POINTED,
-  animate,
-  cross,
-  eased,
-  frame,
-  label,
-  legible,
-  mix,
-  resize,
-} from "./paint.js";
+import { CREAM, POINTED, animate, cross, frame, label, mix } from "./paint.js";
 
 const DARK = [16, 20, 19];
 const GLOWS = { lit: [176, 170, 138], up: [255, 222, 140], down: [176, 220, 255] };
@@ -31,19 +20,12 @@ export class Bank {
 
   lay(rows, columns, size) {
     Object.assign(this, { rows, columns, size });
-    resize(this.canvas, columns * size, (rows + 1) * size);
+    Object.assign(this.canvas, { width: columns * size, height: (rows + 1) * size });
+    this.canvas.style.width = `${this.canvas.width / devicePixelRatio}px`;
     this.#drawn = [];
-    const pen = this.canvas.getContext("2d");
-    if (size > 11)
-      label(
-        pen,
-        "bias",
-        size * 1.2,
-        (rows + 0.55) * size,
-        Math.min(size, 16 + size / 8),
-        CREAM,
-        "left",
-      );
+    const pen = this.canvas.getContext("2d"),
+      tall = Math.min(size, 16 + size / 8);
+    if (size > 11) label(pen, "bias", size * 1.2, (rows + 0.55) * size, tall, CREAM, "left");
   }
 
   /** `fullScale` is the weight at which a knob is turned as far as it goes. */
@@ -100,7 +82,7 @@ export class Bank {
   // Only the knobs that look different are drawn again.
   #paint = (seconds) => {
     const pen = this.canvas.getContext("2d"),
-      share = this.lagS ? eased(seconds, this.lagS) : 1;
+      share = this.lagS ? 1 - Math.exp(-seconds / this.lagS) : 1;
     let moving = false;
     this.weights?.forEach((weight, pot) => {
       const target = (weight / this.fullScale) * NOTCHES,
@@ -127,14 +109,10 @@ export class Bank {
       pen.drawImage(stamp(size, notch, this.gain), x, y);
       if (number) {
         pen.fillStyle = "#000";
-        const tall = legible(size * 0.19);
-        pen.fillRect(
-          x + size / 2 - tall * 1.3,
-          y + size * 0.98 - tall * 1.1,
-          tall * 2.6,
-          tall * 1.1,
-        );
-        label(pen, number, x + size / 2, y + size * 0.98 - tall / 2, tall, CREAM);
+        const tall = Math.max(size * 0.19, 12 * devicePixelRatio),
+          [middle, foot] = [x + size / 2, y + size * 0.98];
+        pen.fillRect(middle - tall * 1.3, foot - tall * 1.1, tall * 2.6, tall * 1.1);
+        label(pen, number, middle, foot - tall / 2, tall, CREAM);
       }
       if (done) label(pen, "✓", x + size * 0.84, y + size * 0.2, size * 0.36, POINTED);
       if (stop) frame(pen, x, y, size, END_STOP);

@@ -2,7 +2,7 @@
 import { isPupil, make, one, write } from "./dom.js";
 import { order, view } from "./connection.js";
 import { followHands } from "./hands.js";
-import { CREAM, INK, stroke } from "./paint.js";
+import { CREAM, INK, lines, stroke } from "./paint.js";
 import { card, watchCard } from "./showing.js";
 
 const canvas = one("#card"),
@@ -144,7 +144,7 @@ function lower(point) {
 }
 
 function lead(point) {
-  stroke(pen, INK, NIB, [at ?? point, [point[0] + 0.01, point[1]]]);
+  stroke(pen, INK, NIB, lines([at ?? point, [point[0] + 0.01, point[1]]]));
   [at, unsent, projected] = [point, true, null];
   refresh();
   sendDrawing();

@@ -8,23 +8,12 @@ const dialog = one("#class"),
   list = one("#devices");
 let greeted = false;
 
-function drawCode(rows) {
-  const canvas = Object.assign(one("#code"), { width: rows.length, height: rows.length }),
-    pen = canvas.getContext("2d");
-  rows.forEach((row, y) =>
-    [...row].forEach((square, x) => {
-      pen.fillStyle = square === "1" ? "#000" : "#fff";
-      pen.fillRect(x, y, 1, 1);
-    }),
-  );
-}
-
 watch(["link"], ({ link }) => {
   if (link === undefined) return;
   dialog.classList.toggle("closed", !link);
   if (!link) return;
   const { origin, pathname, port } = new URL(link.url);
-  drawCode(link.code);
+  one("#code").src = link.code;
   one("#link").replaceChildren(`${origin}/`, make("b", {}, pathname.slice(1)));
   write(one("#class-port"), port);
   one("#other-addresses").hidden = !link.others.length;

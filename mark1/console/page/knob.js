@@ -1,5 +1,5 @@
 // One knob. Its sign shows three ways: which way it points, its colour, and a full or hollow face.
-import { TURN, cross, disc, frame, mix, stroke } from "./paint.js";
+import { TURN, cross, disc, frame, lines, mix, stroke } from "./paint.js";
 
 export const NOTCHES = 127;
 export const END_STOP = "#fff";
@@ -9,10 +9,10 @@ const SWING = 0.39 * TURN;
 const BAKELITE = [46, 48, 46];
 
 /** `notch` runs from -NOTCHES to NOTCHES. `gain` strengthens the colour, and leaves the pointer. */
-function drawKnob(pen, x, y, size, notch, gain = 1) {
+function drawKnob(pen, size, notch, gain = 1) {
   const share = notch / NOTCHES,
     strength = Math.min(1, 1.25 * Math.abs(share * gain) ** 0.6);
-  const [cx, cy, radius] = [x + size / 2, y + size / 2, size * (size >= LARGE ? 0.35 : 0.44)];
+  const [cx, cy, radius] = [size / 2, size / 2, size * (size >= LARGE ? 0.35 : 0.44)];
   const ray = (angle, from, to) =>
     [from, to].map((reach) => [
       cx + Math.sin(angle) * reach * radius,
@@ -22,7 +22,7 @@ function drawKnob(pen, x, y, size, notch, gain = 1) {
     const scale = Array.from({ length: 11 }, (_, tick) =>
       ray(((tick - 5) / 5) * SWING, 1.16, tick % 5 ? 1.24 : 1.33),
     );
-    stroke(pen, "#b9b8a6", size * 0.014, ...scale);
+    stroke(pen, "#b9b8a6", size * 0.014, lines(...scale));
     disc(pen, cx, cy + radius * 0.08, radius * 1.04, "#000");
   }
   disc(pen, cx, cy, radius, mix(BAKELITE, share > 0 ? [255, 176, 32] : [64, 168, 255], strength));
@@ -35,19 +35,15 @@ function drawKnob(pen, x, y, size, notch, gain = 1) {
   if (size < 7) return;
   const pointer =
     share > 0 && strength > 0.55 ? "#1a1000" : mix([150, 150, 140], [255, 255, 255], strength);
-  stroke(
-    pen,
-    pointer,
-    Math.max(1.2, radius * (size >= LARGE ? 0.14 : 0.24)),
-    ray(share * SWING, 0.05, 0.86),
-  );
+  const width = Math.max(1.2, radius * (size >= LARGE ? 0.14 : 0.24));
+  stroke(pen, pointer, width, lines(ray(share * SWING, 0.05, 0.86)));
 }
 
 export function drawKey(canvas) {
   const pen = canvas.getContext("2d"),
     size = canvas.width;
   const kind = canvas.dataset.key;
-  drawKnob(pen, 0, 0, size, NOTCHES * { 1: 0.6, "-1": -0.6, stop: 1, stuck: 0 }[kind]);
+  drawKnob(pen, size, NOTCHES * { 1: 0.6, "-1": -0.6, stop: 1, stuck: 0 }[kind]);
   if (kind === "stop") frame(pen, 0, 0, size, END_STOP);
   if (kind === "stuck") cross(pen, 0, 0, size);
 }
@@ -55,7 +51,7 @@ export function drawKey(canvas) {
 const stamps = new Map();
 let stamped;
 
-/** A small knob, drawn once and kept: copying is much quicker than drawing. */
+/** A small knob, drawn only once: copying is much quicker than drawing. */
 export function stamp(size, notch, gain) {
   if (stamped?.size !== size || stamped.gain !== gain) {
     stamps.clear();
@@ -63,7 +59,7 @@ export function stamp(size, notch, gain) {
   }
   if (!stamps.has(notch)) {
     const canvas = Object.assign(document.createElement("canvas"), { width: size, height: size });
-    drawKnob(canvas.getContext("2d"), 0, 0, size, notch, gain);
+    drawKnob(canvas.getContext("2d"), size, notch, gain);
     stamps.set(notch, canvas);
   }
   return stamps.get(notch);

@@ -1,80 +1,48 @@
-// A grid of lamps that glow and fade: the photocells, or the A-units.
-import { BLUE, POINTED, animate, cross, disc, eased, frame, mix, stroke } from "./paint.js";
+// A grid of lamps, for the photocells or the A-units, and the panel of photocells.
+import { watch } from "./connection.js";
+import { make, one, write } from "./dom.js";
+import { mix } from "./paint.js";
+import { watchCard } from "./showing.js";
 
 const SHADES = 12;
-const COLOURS = Array.from({ length: SHADES + 1 }, (_, shade) =>
-  mix([40, 44, 40], [255, 246, 205], shade / SHADES),
-);
 
 export class Lamps {
-  #glow = [];
-  #signals = [];
-  #marks = [];
-  #drawn = [];
+  #lamps = [];
 
-  constructor(canvas) {
-    this.canvas = canvas;
+  constructor(grid) {
+    this.grid = grid;
   }
 
-  lay(rows, columns, dead = []) {
-    Object.assign(this, { rows, columns, dead: new Set(dead) });
-    this.redraw();
+  lay(count, columns, dead = []) {
+    this.#lamps = Array.from({ length: count }, () => make("i"));
+    for (const lamp of dead) this.#lamps[lamp].className = "dead";
+    this.grid.style.setProperty("--columns", columns);
+    this.grid.style.setProperty("--side", Math.max(columns, Math.ceil(count / columns)));
+    this.grid.replaceChildren(...this.#lamps);
   }
 
   light(signals) {
-    if (signals.length !== this.#glow.length) this.#glow = signals.map(() => 0);
-    this.#signals = signals;
-    animate(this.#paint);
+    this.#lamps.forEach((lamp, place) => {
+      const shade = Math.round(Math.min(Math.max(signals[place], 0), 1) * SHADES);
+      if (shade !== lamp.shade) lamp.style.color = mix([40, 44, 40], [255, 246, 205], shade / SHADES);
+      lamp.shade = shade;
+    });
   }
 
   /** Frame some lamps: `marks` is a list of [lamp, whether it adds to the sum]. */
   mark(marks) {
-    if (!marks.length && !this.#marks.length) return;
-    this.#marks = marks;
-    this.redraw();
+    for (const lamp of this.grid.querySelectorAll("[data-mark]")) delete lamp.dataset.mark;
+    for (const [lamp, adds] of marks) this.#lamps[lamp]?.setAttribute("data-mark", adds ? "+" : "-");
   }
-
-  redraw() {
-    this.#drawn = [];
-    animate(this.#paint);
-  }
-
-  #paint = (seconds) => {
-    const { width, height } = this.canvas,
-      pen = this.canvas.getContext("2d");
-    const size = Math.min(width / (this.columns + 0.3), height / (this.rows + 0.3));
-    const corner = (lamp) => [
-      (width - this.columns * size) / 2 + (lamp % this.columns) * size,
-      (height - this.rows * size) / 2 + Math.floor(lamp / this.columns) * size,
-    ];
-    let moving = false;
-    // Only the lamps that look different are drawn again, unless a frame lies across them.
-    if (this.#marks.length || this.#drawn.length !== this.#signals.length) {
-      this.#drawn = [];
-      pen.clearRect(0, 0, width, height);
-    }
-    this.#signals.forEach((signal, lamp) => {
-      const gap = signal - this.#glow[lamp],
-        [x, y] = corner(lamp);
-      this.#glow[lamp] += gap * eased(seconds, 0.03);
-      moving ||= Math.abs(gap) > 0.04;
-      const shade = Math.round(Math.min(Math.max(this.#glow[lamp], 0), 1) * SHADES);
-      if (shade === this.#drawn[lamp]) return;
-      this.#drawn[lamp] = shade;
-      pen.clearRect(x, y, size, size);
-      disc(pen, x + size / 2, y + size / 2, size * 0.44, COLOURS[shade]);
-      if (this.dead.has(lamp)) cross(pen, x, y, size);
-    });
-    for (const [lamp, adds] of this.#marks) {
-      const [x, y] = corner(lamp),
-        rim = width / 90;
-      frame(pen, x - rim, y - rim, size + 2 * rim, adds ? POINTED : BLUE);
-      if (!adds)
-        stroke(pen, BLUE, size * 0.25, [
-          [x, y + size / 2],
-          [x + size, y + size / 2],
-        ]);
-    }
-    return moving;
-  };
 }
+
+export const cells = new Lamps(one("#cells"));
+
+watch(["machine"], ({ machine: { shape, dead, framing }, card }) => {
+  const size = shape.join("×");
+  cells.lay(shape[0] * shape[1], shape[1], dead);
+  cells.light(card.cells);
+  cells.grid.ariaLabel = `${size} photocells, ${dead.length} dead`;
+  write(one("#retina-size"), framing ? `framing: ${framing}` : size);
+});
+watchCard((card) => cells.light(card.cells));

@@ -1,6 +1,6 @@
 // Each module draws one part of the console, and watches the parts of the view that it needs.
 // This one starts them, and has the page's address follow the project, for a bookmark's sake.
-import "./answer.js";
+import { onRightAnswer } from "./answer.js";
 import { handIn, sendDrawing } from "./card.js";
 import "./chart.js";
 import "./class.js";
@@ -12,7 +12,6 @@ import { listLessons } from "./lessons.js";
 import "./playback.js";
 import "./projects.js";
 import "./rig.js";
-import { onRightAnswer } from "./right_answer.js";
 import "./settings.js";
 import { open, openTab } from "./tabs.js";
 import "./undo.js";

@@ -1,15 +1,9 @@
-// What all the canvases share: colours, sharp pixels, and one animation loop that sleeps when idle.
+// What the canvases share: colours, shapes, and one animation loop that sleeps when idle.
 
 const style = getComputedStyle(document.documentElement);
-export const [WELL, CREAM, INK, AMBER, BLUE, RED, FONT] = [
-  "well",
-  "cream",
-  "ink",
-  "amber",
-  "blue",
-  "red",
-  "engraved",
-].map((name) => style.getPropertyValue(`--${name}`));
+export const CREAM = style.getPropertyValue("--cream");
+export const INK = style.getPropertyValue("--ink");
+const FONT = style.getPropertyValue("--engraved");
 export const POINTED = "#8dff6a";
 export const TURN = 2 * Math.PI;
 
@@ -34,25 +28,6 @@ function tick() {
   if (moving.size) requestAnimationFrame(tick);
 }
 
-/** The share of the way that something with this time constant goes in `seconds`. */
-export const eased = (seconds, constant) => 1 - Math.exp(-seconds / constant);
-
-/** Give a canvas this size in device pixels. */
-export function resize(canvas, width, height) {
-  [canvas.width, canvas.height] = [Math.max(1, width), Math.max(1, height)];
-  canvas.style.width = `${canvas.width / devicePixelRatio}px`;
-  canvas.style.height = `${canvas.height / devicePixelRatio}px`;
-}
-
-/** For a canvas that the style sheet sizes: make its pixels sharp, and call `redraw`. */
-export function staySharp(canvas, redraw) {
-  new ResizeObserver(() => {
-    canvas.width = canvas.clientWidth * devicePixelRatio;
-    canvas.height = canvas.clientHeight * devicePixelRatio;
-    redraw();
-  }).observe(canvas);
-}
-
 export function mix(from, to, share) {
   return `rgb(${from.map((value, at) => Math.round(value + (to[at] - value) * share))})`;
 }
@@ -64,18 +39,12 @@ export function disc(pen, x, y, radius, colour) {
   pen.fill();
 }
 
-/** Stroke each of `paths`, which are lists of [x, y]. */
-export function stroke(pen, colour, width, ...paths) {
-  Object.assign(pen, {
-    strokeStyle: colour,
-    lineWidth: width,
-    lineCap: "round",
-    lineJoin: "round",
-  });
-  pen.beginPath();
-  for (const path of paths)
-    path.forEach(([x, y], at) => (at ? pen.lineTo(x, y) : pen.moveTo(x, y)));
-  pen.stroke();
+/** A path of straight lines, each from one [x, y] to another. */
+export const lines = (...pairs) => new Path2D(pairs.map(([from, to]) => `M${from}L${to}`).join(""));
+
+export function stroke(pen, colour, width, path) {
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width, lineCap: "round" });
+  pen.stroke(path);
 }
 
 export function frame(pen, x, y, size, colour) {
@@ -85,23 +54,11 @@ export function frame(pen, x, y, size, colour) {
 }
 
 export function cross(pen, x, y, size) {
-  const [near, far] = [size * 0.2, size * 0.8];
-  const arms = [
-    [
-      [x + near, y + near],
-      [x + far, y + far],
-    ],
-    [
-      [x + far, y + near],
-      [x + near, y + far],
-    ],
-  ];
-  stroke(pen, "#000", size * 0.26, ...arms);
-  stroke(pen, "#ff5a44", size * 0.14, ...arms);
+  const [left, right, top, bottom] = [x + size * 0.2, x + size * 0.8, y + size * 0.2, y + size * 0.8];
+  const arms = new Path2D(`M${left} ${top}L${right} ${bottom}M${right} ${top}L${left} ${bottom}`);
+  stroke(pen, "#000", size * 0.26, arms);
+  stroke(pen, "#ff5a44", size * 0.14, arms);
 }
-
-const SMALLEST_TEXT_PX = 12;
-export const legible = (size) => Math.max(size, SMALLEST_TEXT_PX * devicePixelRatio);
 
 export function label(pen, text, x, y, size, colour, align = "center") {
   Object.assign(pen, {

@@ -2,7 +2,7 @@
 import { one, rem, signed, write } from "./dom.js";
 import { order, view, watch } from "./connection.js";
 import { openTab } from "./tabs.js";
-import { cells } from "./retina.js";
+import { cells } from "./lamps.js";
 import { card, watchCard } from "./showing.js";
 
 const tip = one("#tip");

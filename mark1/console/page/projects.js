@@ -104,12 +104,13 @@ function show(starting) {
   starting ? one("#new-name").focus() : refresh();
 }
 
-const start = (dials) => goTo("new_project", { name: one("#new-name").value, ...dials });
+function start({ retina, ...dials }) {
+  goTo("new_project", { name: one("#new-name").value, retina: Number(retina) || null, ...dials });
+}
+
+onClick("#starts button", ({ dataset }) => start(dataset));
 
 watch(["choices"], ({ choices }) => {
-  const button = ({ name, words, dials }) =>
-    make("button", { ariaLabel: name, onclick: () => start(dials) }, name, make("small", {}, words));
-  one("#starts").replaceChildren(...choices.starts.map(button));
   one("#new-name").maxLength = choices.longestProjectName;
   anyStart.preset.replaceChildren(...choices.presets.map(([name, title]) => make("option", { title }, name)));
   anyStart.preset.value = view.machine.dials.preset;
@@ -121,7 +122,7 @@ one("#any-start").onsubmit = (event) => {
   event.preventDefault();
   const { preset, cards, retina } = anyStart;
   const deck = cards.value === "same" ? { same_cards: true } : { cards: cards.value };
-  start({ preset: preset.value, retina: Number(retina.value) || null, ...deck });
+  start({ preset: preset.value, retina: retina.value, ...deck });
 };
 
 watch(["project"], ({ project }) => {

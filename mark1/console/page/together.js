@@ -1,11 +1,10 @@
 // A pupil's page for the class's one machine: draw a card, see the answer, and send it.
-import "./answer.js";
+import { onRightAnswer } from "./answer.js";
 import { handIn, sendDrawing } from "./card.js";
 import { connect, view, watch } from "./connection.js";
 import { counted, one, write } from "./dom.js";
 import { notify } from "./notice.js";
-import "./retina.js";
-import { onRightAnswer } from "./right_answer.js";
+import "./lamps.js";
 
 /** What became of the last card. It stands until another card or a round is begun. */
 let receipt = null,

@@ -1,13 +1,13 @@
 // The cards that pupils have sent. It is a page of its own, so that it can stay off the projector.
 import { connect, order, view, watch } from "./connection.js";
-import { counted, make, one, onClick, write } from "./dom.js";
+import { arrange, counted, make, one, onClick, write } from "./dom.js";
 import { notify } from "./notice.js";
 
 const list = one("#tray");
 const DOUBLE_TAP_MS = 400;
 let pressedAt = -Infinity;
 
-const shownIds = () => [...list.children].map((item) => item.value);
+const shownIds = () => [...list.children].map((item) => item.key);
 
 /** The next card slides under the pointer, and a double tap must not let that one in unseen. */
 function decide(name, id) {
@@ -19,7 +19,7 @@ function newCard([id, device, key, label, answer, round]) {
   const verdict = answer === label ? "answered rightly" : `taken for ${answer ?? "nothing"}`;
   return make(
     "li",
-    { value: id, className: round ? "panel fooled" : "panel" },
+    { className: round ? "panel fooled" : "panel" },
     make("img", { loading: "lazy", src: `/examples/${key}`, alt: `A card from device ${device}` }),
     make("b", {}, label),
     make("small", {}, `Device ${device}: ${verdict}`),
@@ -31,9 +31,8 @@ function newCard([id, device, key, label, answer, round]) {
 function fill({ tray = [] }) {
   write(one("#count"), `${counted(tray.length, "card")} waiting`);
   one("#let-all-in").disabled = one("#throw-all").disabled = !tray.length;
-  const items = new Map([...list.children].map((item) => [item.value, item]));
-  for (const card of list.hidden ? [] : tray) if (!items.delete(card[0])) list.append(newCard(card));
-  for (const item of items.values()) item.remove();
+  const cards = new Map(list.hidden ? [] : tray.map((card) => [card[0], card]));
+  arrange(list, [...cards.keys()], (id) => newCard(cards.get(id)));
 }
 
 function cover(covered) {

@@ -5,15 +5,12 @@ import { drawKey } from "./knob.js";
 import { Lamps } from "./lamps.js";
 import { order, view, watch } from "./connection.js";
 import { METER_SHAPE, Meter } from "./meter.js";
-import { staySharp, resize } from "./paint.js";
 import { handle, letGo, showCorrection } from "./pointing.js";
 import { card, rushing, watchCard } from "./showing.js";
 
 const panel = one("#units");
-const aUnits = new Lamps(
-  make("canvas", { className: "a-units", role: "img", ariaLabel: "The A-units" }),
-);
-const wiring = make("p", { className: "meter wiring" });
+const aUnits = new Lamps(make("div", { className: "a-units lamp-grid", role: "img" }));
+const wiring = make("p", { className: "wiring" });
 let units = [],
   built,
   range = 10;
@@ -27,23 +24,19 @@ function build({ machine }) {
     const [bank, meter, drive] = [new Bank(), new Meter(), make("b")];
     const title = make("h2", {}, make("i", { className: "lamp" }), make("span", {}, name), drive);
     bank.canvas.ariaLabel = `The pots of ${name}. Arrow keys pick one; plus and minus turn it.`;
-    meter.canvas.ariaLabel = `The sum of ${name}`;
+    meter.element.ariaLabel = `The sum of ${name}`;
     handle(bank, unit, aUnits);
-    return {
-      bank,
-      meter,
-      drive,
-      title,
-      slot: make("div", { className: "unit" }, title, bank.canvas, meter.canvas),
-    };
+    const slot = make("div", { className: "unit" }, title, bank.canvas, meter.element);
+    return { bank, meter, drive, title, slot };
   });
   const title = make("h2", {}, make("span", {}, `${machine.wires.length} A-units`));
+  aUnits.grid.ariaLabel = title.textContent;
   const inhibitory = machine.wires[0]?.length - machine.excitatory;
   write(
     wiring,
     `Each is wired to ${machine.excitatory} photocells that switch it on, and ${inhibitory} that hold it off.`,
   );
-  const lamps = make("div", { className: "unit" }, title, aUnits.canvas, wiring);
+  const lamps = make("div", { className: "unit" }, title, aUnits.grid, wiring);
   const slots = units.map(({ slot }) => slot);
   if (machine.binary) slots.reverse(); // A binary number has its lowest bit on the right.
   panel.replaceChildren(...(machine.wires.length ? [lamps] : []), ...slots);
@@ -85,25 +78,14 @@ function lay() {
   const { wires, shape } = view.machine,
     side = Math.ceil(Math.sqrt(wires.length));
   const [rows, columns] = side ? [Math.ceil(wires.length / side), side] : shape;
-  const { place, size, wide, lines, meter: meterWidth, title, gap } = bestFit(panel.children.length, rows, columns);
-  const css = (length) => `${length / devicePixelRatio}px`;
-  panel.className = place;
-  panel.style.setProperty("--title", css(title));
-  panel.style.setProperty("--lines", lines);
-  panel.style.setProperty("--gap", css(gap));
-  for (const slot of panel.children) slot.style.width = css(wide);
-  for (const { bank, meter } of units) {
-    bank.lay(rows, columns, size);
-    meter.lay(Math.max(20, Math.floor(meterWidth)));
-  }
-  resize(aUnits.canvas, columns * size, (rows + 1) * size);
-  wiring.style.visibility = meterWidth < 13 * rem() * devicePixelRatio ? "hidden" : "";
-  Object.assign(wiring.style, {
-    width: css(meterWidth),
-    height: css(meterWidth * METER_SHAPE),
-    fontSize: css(meterWidth / 13),
-  });
-  aUnits.lay(rows, columns);
+  const fit = bestFit(panel.children.length, rows, columns);
+  panel.className = fit.place;
+  panel.style.setProperty("--lines", fit.lines);
+  for (const length of ["size", "wide", "meter", "title", "gap"])
+    panel.style.setProperty(`--${length}`, `${fit[length] / devicePixelRatio}px`);
+  for (const { bank } of units) bank.lay(rows, columns, fit.size);
+  wiring.style.visibility = fit.meter < 13 * rem() * devicePixelRatio ? "hidden" : "";
+  aUnits.lay(wires.length, columns);
   turn(view);
   feed(view.card);
 }
@@ -157,4 +139,4 @@ onClick("#mistake", () => order("next_mistake").then(followCorrection));
 watch(["pots", "machine"], turn);
 watchCard(() => units.length === view.machine.units.length && feed(card));
 new ResizeObserver(() => built && lay()).observe(panel);
-for (const canvas of all("#key canvas")) staySharp(canvas, () => drawKey(canvas));
+all("#key canvas").forEach(drawKey);

@@ -1,9 +1,18 @@
 """How much a class, and each device in it, may ask for. docs/class.md states the same figures."""
 
+import io
 import math
+import threading
 from dataclasses import dataclass, field
-from time import monotonic
+from functools import cache
+from time import monotonic, thread_time
 from typing import NamedTuple
+
+from PIL import Image
+
+from mark1.cards import read_ink
+from mark1.console.examples import Picture
+from mark1.errors import InputError
 
 MOST_DEVICES = 100
 MOST_DEVICES_AT_AN_ADDRESS = 4
@@ -63,3 +72,51 @@ class Allowance:
 
     def _each_second(self) -> float:
         return min(self.rate.each_second, self.fastest)
+
+
+def small_picture(content: bytes, name: str) -> Picture:
+    """Refused unless it is small, and then cut down to what the optics use."""
+    try:
+        picture = Image.open(io.BytesIO(content), formats=("PNG", "JPEG"))
+        if fits := len(content) <= LARGEST_PICTURE and max(picture.size) <= LONGEST_SIDE:
+            picture.load()
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"{name:.60} cannot be read as a picture. Try another.") from error
+    if not fits:
+        raise InputError(
+            f"{name:.60} is larger than the limit of {LARGEST_PICTURE // 1000} kB and "
+            f"{LONGEST_SIDE} pixels a side. Try another."
+        )
+    return Picture.cut_down_to(read_ink(picture))
+
+
+class _Compiling(threading.local):
+    depth = 0
+    total_s = 0.0
+
+
+_compiling = _Compiling()
+
+
+def own_time_s() -> float:
+    """This thread's, without compiling, which is done once and for the whole class."""
+    return thread_time() - _compiling.total_s
+
+
+@cache
+def listen_to_numba() -> None:
+    """Call it before the threads that are to be timed have started."""
+    from numba.core import event
+
+    class Listener(event.Listener):
+        def on_start(self, _: object) -> None:
+            if not _compiling.depth:
+                _compiling.total_s -= thread_time()
+            _compiling.depth += 1
+
+        def on_end(self, _: object) -> None:
+            _compiling.depth -= 1
+            if not _compiling.depth:
+                _compiling.total_s += thread_time()
+
+    event.register("numba:compiler_lock", Listener())

@@ -22,15 +22,13 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from mark1.console.classroom import ConsolePlan
 from mark1.console.dispatcher import UNWRITTEN
 from mark1.console.lessons import LessonPages
-from mark1.console.listening import server_for
-from mark1.console.pupils import connections, limits
-from mark1.console.pupils.device import PAUSED, Device, folder_of
-from mark1.console.pupils.gate import Gate
-from mark1.console.pupils.processor_time import listen_to_numba
+from mark1.console.pupils import gate, limits
+from mark1.console.pupils.device import PAUSED, PupilDevice, folder_of
+from mark1.console.pupils.limits import listen_to_numba
 from mark1.console.pupils.register import CLOSED, REMOVED, Register
 from mark1.console.pupils.together import ClassMachine
 from mark1.console.store import AutosaveError
-from mark1.console.web import Connection, page_routes
+from mark1.console.web import Connection, page_routes, server_for
 from mark1.errors import InputError
 
 _REFUSED = 4403
@@ -45,7 +43,7 @@ class PupilServer:
 
     def __init__(self, plan: ConsolePlan, register: Register, on_tick: Callable[[], None]) -> None:
         self._plan, self._register, self._on_tick = plan, register, on_tick
-        self.devices: dict[int, Device] = {}
+        self.devices: dict[int, PupilDevice] = {}
         """The dictionary is replaced, never altered."""
         self._lessons = LessonPages(gives_way=True)
 
@@ -56,15 +54,15 @@ class PupilServer:
             WebSocketRoute("/connection", self._connect),
             WebSocketRoute("/together", self._connect),
         ]
-        app = Gate(Starlette(routes=routes), self._register)
-        protocols = {"http": connections.limited(self._register), "ws": connections.Metered}
+        app = gate.Gate(Starlette(routes=routes), self._register)
+        protocols = {"http": gate.limited(self._register), "ws": gate.Metered}
         server = server_for(app, 2 * limits.LARGEST_PICTURE, **protocols)
         started: Future[None] = Future()
         work = self._serve(server, listener, started)
         thread = threading.Thread(target=asyncio.run, args=(work,), daemon=True)
         usual_s = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_S)
-        connections.allow_many()
+        gate.allow_many()
         listen_to_numba()
         thread.start()
         try:
@@ -102,13 +100,13 @@ class PupilServer:
         for number in numbers:
             self._device(number)
 
-    def _device(self, number: int) -> Device:
+    def _device(self, number: int) -> PupilDevice:
         if number not in self.devices:
-            device = Device(number, self._plan, self._register, lambda: self.machine)
+            device = PupilDevice(number, self._plan, self._register, lambda: self.machine)
             self.devices = self.devices | {number: device}
         return self.devices[number]
 
-    def _asking(self, request: Request) -> Device:
+    def _asking(self, request: Request) -> PupilDevice:
         device = self._register.identify(request.scope["cookie"])
         member = self._register.record.members.get(device or "")
         if not (member and member.number in self.devices):
@@ -182,7 +180,7 @@ class PupilServer:
             self._tell(*self.devices.values())
             self._on_tick()
 
-    def _tell(self, *devices: Device) -> None:
+    def _tell(self, *devices: PupilDevice) -> None:
         record = self._register.record
         waiting = Counter(card.device for card in record.tray)
         fooled = Counter(card.device for card in record.fooling())

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 import segno
 
 from mark1.console.channel import Channel
-from mark1.console.classroom import Classroom, ConsolePlan, Rights
-from mark1.console.listening import listen, url_of
+from mark1.console.classroom import Classroom, ConsolePlan
 from mark1.console.narration.figures import percent
 from mark1.console.pupils.address import choose_address, private_addresses
-from mark1.console.pupils.device import Device
+from mark1.console.pupils.device import PupilDevice
 from mark1.console.pupils.memory import level_memory
 from mark1.console.pupils.register import Register
 from mark1.console.pupils.server import PupilServer
 from mark1.console.pupils.together import ClassMachine
+from mark1.console.web import listen, url_of
 from mark1.console.workspace import CLASS_FOLDER
 from mark1.errors import InputError
 from mark1.text import counted
@@ -58,7 +58,7 @@ def opening(plan: ClassPlan, folder: Path, teachers_port: int) -> Iterator[Openi
 
 class TeacherRoom(Classroom):
     def __init__(self, plan: ConsolePlan, folder: Path, channel: Channel, opened: Opening) -> None:
-        super().__init__(plan, folder, Rights(shares_the_computer=True))
+        super().__init__(plan, folder)
         self.register, self._listener, self._invite = opened
         self._channel, self._url = channel, url_of(self._listener)
         self._others = [a for a in private_addresses() if a != self.register.record.address]
@@ -117,7 +117,7 @@ class TeacherRoom(Classroom):
         )
 
 
-def _row(device: Device) -> dict[str, Any]:
+def _row(device: PupilDevice) -> dict[str, Any]:
     """It holds no text of the pupil's, since the class sees it."""
     row: dict[str, Any] = {"number": device.number, "here": device.pages > 0, "score": None}
     if device.own.latest:
@@ -129,7 +129,5 @@ def _row(device: Device) -> dict[str, Any]:
 
 
 @cache
-def _qr_code(link: str) -> list[str]:
-    """Its rows, with 1 for a dark square, and the white border."""
-    rows = segno.make_qr(link, error="m").matrix_iter()
-    return ["".join(map(str, row)) for row in rows]
+def _qr_code(link: str) -> str:
+    return segno.make_qr(link, error="m").png_data_uri()

@@ -9,7 +9,7 @@ from mark1.console.dispatcher import UNWRITTEN
 from mark1.console.examples import Picture
 from mark1.console.narration.figures import percent, scored_cards
 from mark1.console.orders.cards import decoded
-from mark1.console.pupils.pictures import small_picture
+from mark1.console.pupils.limits import small_picture
 from mark1.console.pupils.register import Register
 from mark1.console.session import Session, read_card
 from mark1.console.snapshot import Snapshot

@@ -18,9 +18,7 @@ from websockets.exceptions import ConnectionClosed
 from mark1.console.classroom import Rights
 from mark1.console.dispatcher import Dispatcher
 from mark1.console.pupils import device, gate, limits
-from mark1.console.pupils import teacher as teachers_room
-from mark1.console.pupils.limits import Allowance, Rate
-from mark1.console.pupils.processor_time import listen_to_numba, own_time_s
+from mark1.console.pupils.limits import Allowance, Rate, listen_to_numba, own_time_s
 from mark1.console.pupils.register import Register
 from mark1.errors import InputError
 from tests.console.harness import PATIENCE_S, SQUARE, TRIANGLE, box, encoded, png, wait_for
@@ -114,7 +112,7 @@ def test_the_tray_takes_only_so_many_cards_from_one_device(lesson, teacher, monk
 
 
 def test_a_full_deck_leaves_cards_in_the_tray(start_class, monkeypatch):
-    monkeypatch.setattr(teachers_room, "Rights", lambda **_: Rights(most_cards=1))
+    monkeypatch.setattr("mark1.console.classroom.Rights", lambda: Rights(most_cards=1))
     lesson = start_class()
     teacher, page = lesson.teacher, lesson.pupil().together()
     page.send_card(SQUARE, "square")
@@ -217,7 +215,7 @@ def test_the_pupils_training_takes_at_most_a_quarter_of_the_time(lesson, monkeyp
         turns.append((began_s, time.monotonic()))
         return turns[-1][1] - began_s
 
-    monkeypatch.setattr(device.Device, "train", turn_of_a_twentieth_of_a_second)
+    monkeypatch.setattr(device.PupilDevice, "train", turn_of_a_twentieth_of_a_second)
     lesson.pupil().together()
     lesson.pupil().together()
     wait_for(lambda: len(turns) > 4)

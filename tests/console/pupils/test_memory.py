@@ -10,7 +10,7 @@ import pytest
 
 from mark1.cards import CardSettings, OpticsSettings, render_deck
 from mark1.console.examples import Picture
-from mark1.console.pupils.pictures import small_picture
+from mark1.console.pupils.limits import small_picture
 from tests.console.harness import Room, box, plan, png
 from tests.console.pupils.harness import on_disk
 from tests.waiting import wait_for

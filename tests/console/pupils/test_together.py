@@ -8,7 +8,7 @@ from PIL import Image
 
 from mark1.cards import read_ink
 from mark1.console.examples import Picture
-from mark1.console.pupils.pictures import small_picture
+from mark1.console.pupils.limits import small_picture
 from mark1.console.store import Store
 from tests.console.harness import SQUARE, TRIANGLE, box, crossed_square, png
 from tests.console.pupils.harness import Refused, as_text, get, on_disk, photo
