@@ -10,10 +10,10 @@ from typing import Any, cast
 
 from mark1.config import configure
 from mark1.console.examples import Examples, Picture
-from mark1.console.narration import machine as narration
+from mark1.console.narration import at_rest, joined
 from mark1.console.playback import Pace, Playback
 from mark1.console.rig import Rig
-from mark1.console.saved_runs import SavedRuns, read_examples
+from mark1.console.saved_runs import read_examples
 from mark1.console.session import Session, untrained_run
 from mark1.console.setup import OPENING_PRESET, OWN, Setup, damage_in
 from mark1.console.snapshot import Notes
@@ -21,6 +21,7 @@ from mark1.console.workspace import CLASS_FOLDER, Project, Workspace
 from mark1.errors import InputError
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run, load
+from mark1.text import counted
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Classroom:
 
     def __init__(self, plan: ConsolePlan, folder: Path, rights: Rights | None = None) -> None:
         self.plan, self.rights = plan, rights or Rights()
-        self.workspace, self.saved_runs = Workspace(folder), SavedRuns(plan.runs)
+        self.workspace = Workspace(folder)
         self.dealt = 0
         self.given = dict(plan.given)
         config = configure(plan.preset or OPENING_PRESET, settings=plan.given)
@@ -84,7 +85,9 @@ class Classroom:
         # The project that was left open need not fit the rig.
         self.rig.try_again() if going_on and not plan.run else self.rig.connect()
         if last:
-            self.playback.say(narration.came_back(self.workspace, self.project, session))
+            others = len(self.workspace.listed()) - 1
+            more = f"Under Projects you will find {counted(others, 'other')}." if others else ""
+            self.playback.say(joined("Welcome back.", self._introduction(), more))
 
     @property
     def session(self) -> Session:
@@ -96,7 +99,13 @@ class Classroom:
         self.project, self.workspace.index.open = project, project.id
         self.playback.held = None
         self.playback.take_up(session)
-        return narration.opened(project, session)
+        return self._introduction()
+
+    def _introduction(self) -> str:
+        said, lost = f"This is “{self.project.name}”.", len(self.project.lost)
+        if lost:
+            said += f" It has had to leave out {counted(lost, 'damaged file')}."
+        return joined(said, at_rest(self.session))
 
     def give(self, cards: Iterable[tuple[Picture, int]]) -> None:
         """The one way in for a card from a person. Each comes with its class's place."""
@@ -140,8 +149,9 @@ class Classroom:
         dials = {"preset": self.plan.preset or OPENING_PRESET, **dials}
         setup = Setup.of(dials, self.given)
         labels = ("A", "B") if setup.own else setup.config.cards.classes
-        if examples is None or not (setup.own or examples.labels == labels):
-            examples = Examples.named(labels)
+        examples = examples or Examples.named(labels)
+        if not setup.own and examples.labels != labels:
+            raise InputError("These classes are in no deck of the list. Choose one that is.")
         run = untrained_run(setup, InputSpec(labels=examples.labels), self.plan.seed)
         session = self._session(run, setup.cards, examples)
         untouched = [each for each in self.workspace.listed() if each.untouched and not name]

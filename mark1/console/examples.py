@@ -164,25 +164,19 @@ class Examples:
 
     def with_cards(self, cards: Iterable[tuple[Picture, int]]) -> "Examples":
         """A picture leaves any other class: it can have one right answer only."""
-        labels = dict(self.cards) | dict(cards)
+        return self._holding(dict(self.cards) | dict(cards))
+
+    def without_pictures(self, keys: list[str]) -> "Examples":
+        return self._holding({each: label for each, label in self.cards if each.key not in keys})
+
+    def _holding(self, labels: dict[Picture, int]) -> "Examples":
         if sum(len(picture.content) for picture in labels) > MOST_BYTES:
-            raise InputError(
-                f"A project holds up to {MOST_BYTES // 10**6} MB of pictures. Remove some first."
-            )
+            raise InputError(f"A project holds {MOST_BYTES // 10**6} MB at most. Remove cards.")
         classes = []
         for place, each in enumerate(self.classes):
             pictures = tuple(picture for picture, label in labels.items() if label == place)
             classes.append(replace(each, pictures=pictures))
         return Examples(tuple(classes))
-
-    def without_pictures(self, keys: Iterable[str]) -> "Examples":
-        gone = set(keys)
-        return Examples(
-            tuple(
-                replace(each, pictures=tuple(p for p in each.pictures if p.key not in gone))
-                for each in self.classes
-            )
-        )
 
     def with_new_class(self) -> "Examples":
         if len(self.classes) >= MOST_CLASSES:

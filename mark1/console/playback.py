@@ -6,9 +6,8 @@ from typing import Literal
 
 from mark1.cards import Ink
 from mark1.cards.ink import BLANK
+from mark1.console import narration
 from mark1.console.examples import Picture
-from mark1.console.narration import cards
-from mark1.console.narration import machine as narration
 from mark1.console.rig import Rig
 from mark1.console.session import Session, read_card
 from mark1.console.stepper import Card, Ending, Stepper, StoppingRule
@@ -68,14 +67,14 @@ class Playback:
     def sentence(self) -> str:
         session = self.session
         if self.correcting:
-            return cards.instruction(session)
+            return narration.instruction(session)
         if self.said:
             return self.said
         lingering = self._due_s > monotonic() + 1  # as a trainer by hand does over each card
         if self.motion and not (self.held or self._watched() or lingering):
             return narration.under_way(session, hurry=self.motion == "run" and self.pace != "max")
         if self.held or self._card:
-            return cards.about(self.card, session)
+            return narration.about(self.card, session)
         return narration.at_rest(session)
 
     # Following changes
@@ -130,7 +129,7 @@ class Playback:
         self.hold(card.ink, label, card.picture)
         assert self.held
         self.held.phase, self.held.drive = "turn", drive
-        return cards.corrected(card, self.held, self.session, accuracy)
+        return narration.corrected(card, self.held, self.session, accuracy)
 
     # Training
 

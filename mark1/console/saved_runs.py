@@ -9,7 +9,6 @@ from pydantic import TypeAdapter, ValidationError
 
 from mark1 import output_folders
 from mark1.console.examples import ExampleClass, Examples, Picture
-from mark1.console.narration.machine import broken_parts, hardware
 from mark1.console.session import Session
 from mark1.errors import InputError
 from mark1.runs.history import Remark, SetByHand
@@ -20,29 +19,21 @@ _DEVICE = re.compile(r"^(con|prn|aux|nul|(com|lpt)\d)(?=\.|$)", re.IGNORECASE)
 """Names that Windows reserves."""
 
 
-class SavedRuns:
-    def __init__(self, root: Path) -> None:
-        self._root = root
+def run_names(runs: Path) -> list[str]:
+    """Newest first. A link could lead out of the folder, so none is followed."""
+    records = [
+        record
+        for record in runs.glob("[!.]*/run.json")
+        if not any(path.is_symlink() for path in (record.parent, *record.parent.rglob("*")))
+    ]
+    records.sort(key=lambda record: record.stat().st_mtime, reverse=True)
+    return [record.parent.name for record in records]
 
-    def names(self) -> list[str]:
-        """The runs, newest first. A link could lead out of the folder, so none is followed."""
-        records = [
-            record
-            for record in self._root.glob("[!.]*/run.json")
-            if not any(path.is_symlink() for path in (record.parent, *record.parent.rglob("*")))
-        ]
-        records.sort(key=lambda record: record.stat().st_mtime, reverse=True)
-        return [record.parent.name for record in records]
 
-    def place(self, name: str) -> Path:
-        if name not in self.names():
-            raise InputError(f"There is no run “{name}” in {self._root}. Choose one from the list.")
-        return self._root / name
-
-    def save(self, session: Session, name: str) -> Path:
-        place = output_folders.unused_path(self._root / _file_name(name))
-        extras = _example_files(session.examples) if session.examples.pictures else None
-        return _finished_run(session, place).save(place, extras=extras)
+def save_copy(session: Session, runs: Path, name: str) -> Path:
+    place = output_folders.unused_path(runs / _file_name(name))
+    extras = _example_files(session.examples) if session.examples.pictures else None
+    return _finished_run(session, place).save(place, extras=extras)
 
 
 def read_examples(run_folder: Path) -> Examples | None:
@@ -73,8 +64,6 @@ def _finished_run(session: Session, place: Path) -> Run:
     if not state.epochs or state.tally["place"] or (state.rule.at_end and not state.before_end):
         unfinished = Remark("It was saved part of the way through its training.")
         run.history = run.history.then(SetByHand(), unfinished)
-    if damage := hardware(session, broken_parts(session)):
-        run.history = run.history.then(Remark(f"When it was saved: {damage}"))
     if deck := session.deck():
         data = str(place / "examples") if setup.own else None
         run.history = run.history.with_origin(data=data).with_decks(deck, session.unseen)

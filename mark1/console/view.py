@@ -11,13 +11,14 @@ from mark1.array import Array
 from mark1.cards.ink import BLANK
 from mark1.console.classroom import Classroom
 from mark1.console.examples import LARGEST_PICTURE, LONGEST_NAME
-from mark1.console.narration.figures import cards_learned, estimated, percent, scored_cards, signed
+from mark1.console.narration import cards_learned, estimated, percent, scored_cards, signed
 from mark1.console.orders.cards import MOST_FILES_AT_ONCE
 from mark1.console.session import Session, framed
 from mark1.console.setup import DAMAGE, DECKS, RULE_WORDS, preset_lines
 from mark1.console.snapshot import ChartPoint
 from mark1.console.stepper import Card
 from mark1.console.workspace import LONGEST_PROJECT_NAME
+from mark1.durations import in_words
 from mark1.hardware.inference import cell_signals
 from mark1.report.wording import learning_seconds, unit_names
 from mark1.runs.run import Run
@@ -154,6 +155,7 @@ def _status(room: Classroom, now: ChartPoint) -> dict[str, Any]:
         "pace": playback.pace,
         "sentence": playback.sentence(),
         "seconds": int(learning_seconds(room.session.run)),
+        "time": in_words(int(learning_seconds(room.session.run))),
         "epochs": now.epoch,
         "accuracy": percent(now.accuracy),
         "scoredCards": scored_cards(room.session),

@@ -49,7 +49,7 @@ def test_a_card_is_exposed_summed_decided_and_corrected_in_turn(teacher):
     expect(teacher["#epochs"]).to_have_text("1")
     errors = re.search(r"(\d+) wrong answers", teacher["#sentence"].inner_text())[1]
     expect(teacher["#chart"]).to_have_accessible_name(re.compile(f"Epoch 1: {errors} wrong"))
-    expect(teacher["#clock"]).to_have_text(re.compile(r"00:0[1-9]:\d\d|00:00:[45]\d"))
+    expect(teacher["#clock"]).to_have_text(re.compile(r"^(\d min \d+|[45]\d) s$"))
 
 
 def test_it_runs_until_paused_and_a_reset_can_be_undone(teacher):
@@ -57,7 +57,7 @@ def test_it_runs_until_paused_and_a_reset_can_be_undone(teacher):
     expect(teacher["#rule option"]).to_have_text(list(RULES))
     teacher.pace("1")
     teacher.press("Run")
-    expect(teacher["#clock"]).not_to_have_text("00:00:00")
+    expect(teacher["#clock"]).not_to_have_text("0 s")
     teacher.press("Pause")
     paused = teacher.view()["status"]
     teacher.pace("max")  # at which a machine that still ran would be far on by the next look

@@ -173,7 +173,7 @@ def test_the_first_card_is_called_a_guess(room):
 def test_mending_gives_its_reason_and_the_chart_keeps_the_dip(room):
     room.do("run")
     assert "nothing to mend" in room.do("mend")
-    assert "press Reset" in room.do("damage", fault="pots.stuck", value=0.5)
+    assert "Reset and Run" in room.do("damage", fault="pots.stuck", value=0.5)
     assert "Mending turns no pot" in room.do("mend")
     room.do("damage", fault="retina.dead", value=0.9)
     dip = room.session.accuracy()

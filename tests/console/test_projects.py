@@ -44,6 +44,11 @@ def test_the_same_cards_can_be_tried_on_another_machine(room):
     room.start_own()
     room.do("new_project", preset="worn", same_cards=True)
     assert (room.project.name, room.counts()) == ("worn, our own classes", [1, 1])
+    room.go_to("Shapes")
+    room.show(TRIANGLE)
+    room.do("tell", label="triangle")
+    room.do("new_project", preset="breadboard", same_cards=True)
+    assert room.counts() == [0, 0, 1]
 
 
 def test_named_classes_with_no_pictures_stay_and_are_listed(room):

@@ -113,7 +113,7 @@ def test_no_name_leads_out_of_the_folder_of_runs_and_no_run_is_replaced(room, ru
     save(room, "../out")
     save(room, "../out")
     assert list(runs.parent.iterdir()) == [runs]
-    assert sorted(room.saved_runs.names()) == ["__out", "__out-2"]
+    assert sorted(room.ask("list_runs")) == ["__out", "__out-2"]
     room.do("open_run", name="__out")
     assert (room.session.examples.labels, room.counts()) == (names, [1, 1])
 

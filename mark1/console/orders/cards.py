@@ -10,8 +10,7 @@ from pydantic import Field
 from mark1.cards import Ink, render_deck
 from mark1.console.classroom import Classroom
 from mark1.console.examples import Examples, Picture
-from mark1.console.narration.figures import joined
-from mark1.console.narration.machine import how_to_teach
+from mark1.console.narration import how_to_teach, joined
 from mark1.console.orders import Outcome, order
 from mark1.errors import InputError
 from mark1.text import counted

@@ -3,21 +3,23 @@
 from typing import Literal
 
 from mark1.console.classroom import Classroom
-from mark1.console.narration.figures import joined
+from mark1.console.narration import joined
 from mark1.console.orders import Outcome, order
+from mark1.console.saved_runs import run_names, save_copy
 from mark1.console.setup import OPENING_PRESET
+from mark1.errors import InputError
 from mark1.text import counted
 
 
 @order(settles=False)
 def list_runs(room: Classroom) -> Outcome:
-    return Outcome(value=room.saved_runs.names())
+    return Outcome(value=run_names(room.plan.runs))
 
 
 @order()
 def save_run(room: Classroom) -> Outcome:
     room.playback.pause()
-    place = room.saved_runs.save(room.session, room.project.name)
+    place = save_copy(room.session, room.plan.runs, room.project.name)
     said = f"A copy of “{room.project.name}” is saved in {place}"
     if pictures := room.session.examples.pictures:
         said += f", with {counted(len(pictures), 'example')}"
@@ -26,7 +28,9 @@ def save_run(room: Classroom) -> Outcome:
 
 @order()
 def open_run(room: Classroom, name: str) -> str:
-    return room.open(*room.from_run(room.saved_runs.place(name)))
+    if name not in run_names(room.plan.runs):
+        raise InputError(f"There is no run “{name}” in {room.plan.runs}. Choose one from the list.")
+    return room.open(*room.from_run(room.plan.runs / name))
 
 
 @order()

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from mark1.console.classroom import Classroom
 from mark1.console.examples import as_name
-from mark1.console.narration.figures import joined, listed_score
+from mark1.console.narration import joined, listed_score
 from mark1.console.orders import Outcome, order
 from mark1.console.session import Session
 from mark1.console.workspace import LONGEST_PROJECT_NAME, Project
@@ -29,7 +29,8 @@ def new_project(
     """With `same_cards`, it has the open project's deck, classes and cards."""
     examples = None
     if same_cards:
-        cards, examples = room.session.notes.cards, room.session.examples
+        examples = room.session.examples
+        cards = room.session.notes.cards or ("two" if len(examples.classes) == 2 else "shapes")
     chosen = {"preset": preset, "cards": cards, "retina": retina}
     dials = {dial: value for dial, value in chosen.items() if value}
     free_name = _free_name(room, name) if name.strip() else None

@@ -5,9 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mark1.console.classroom import Classroom
-from mark1.console.narration import cards
-from mark1.console.narration import machine as narration
-from mark1.console.narration.figures import joined, score
+from mark1.console.narration import at_rest, joined, score, signed
 from mark1.console.orders import order
 from mark1.console.playback import Pace
 from mark1.console.session import Session
@@ -62,7 +60,7 @@ def step(room: Classroom, by: Literal["phase", "card", "epoch"]) -> str | None:
 def reset(room: Classroom) -> str:
     room.playback.motion = None
     room.session.restart()
-    return joined(narration.at_rest(room.session), "Undo brings back what it had learned.")
+    return joined(at_rest(room.session), "Undo brings back what it had learned.")
 
 
 @order("the change of rule")
@@ -81,7 +79,8 @@ def turn_knob(
     room: Classroom, unit: int, pot: int, steps: Annotated[float, Field(ge=-1e9, le=1e9)]
 ) -> str:
     room.session.turn_knob(unit, pot, steps)
-    return narration.knob_turned(room.session, room.session.run.weights[unit, pot])
+    said = f"You turned a knob by hand, to {signed(room.session.run.weights[unit, pot])}."
+    return joined(said, score(room.session), "Undo turns it back.")
 
 
 @order("Next mistake")
@@ -93,7 +92,8 @@ def next_mistake(room: Classroom) -> str | None:
     room.playback.clear()
     if room.playback.correcting or room.session.begin_correction():
         return None
-    return narration.no_mistake(room.session)
+    said = f"No mistake is left among its {room.session.deck_size:,} cards."
+    return joined(said, score(room.session), "Now draw one of your own.")
 
 
 @order("a correction by hand", joins=True)
@@ -136,4 +136,6 @@ def _step_knob(room: Classroom, unit: int, pot: int) -> str | None:
     if correction.to_do:
         return None
     room.playback.hold(*session.card_at(correction.card))
-    return cards.corrected_by_hand(room.playback.card, session)
+    card = room.playback.card
+    said = "Now that card is right." if card.answer == card.label else "That card is wrong still."
+    return joined("Every lit knob is turned.", said, score(session), "Press Next mistake.")

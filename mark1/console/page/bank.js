@@ -1,17 +1,18 @@
 // One unit's pots, as a bank of knobs laid out like their inputs, with the bias below.
 import { make, signed } from "./dom.js";
-import { END_STOP, NOTCHES, stamp } from "./knob.js";
-import { CREAM, POINTED, animate, cross, frame, label, mix } from "./paint.js";
+import { CREAM, END_STOP, NOTCHES, POINTED, cross, frame, label, mix, stamp } from "./paint.js";
 
 const DARK = [16, 20, 19];
 const GLOWS = { lit: [176, 170, 138], up: [255, 222, 140], down: [176, 220, 255] };
 const NUMBERED = 40;
+const still = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Bank {
   canvas = make("canvas", { className: "bank", tabIndex: 0, role: "application" });
   pointed = null;
   /** How long the knobs take to follow. */
   lagS = 0;
+  #frame = null;
   #shown = [];
   #drawn = [];
   #inputs = [];
@@ -38,7 +39,7 @@ export class Bank {
       atLimit: new Set(atLimit),
       stuck: new Set(stuck),
     });
-    animate(this.#paint);
+    this.#repaint();
   }
 
   /** Light the ground behind the pots that carry a current. `drive` says which way they turn. */
@@ -46,18 +47,18 @@ export class Bank {
     if (!inputs.length && !this.#inputs.length) return;
     this.#inputs = inputs;
     this.#glow = drive ? (drive > 0 ? "up" : "down") : "lit";
-    animate(this.#paint);
+    this.#repaint();
   }
 
   /** Tick the knobs that have had their step, and put out their light. */
   tick(pots) {
     this.#done = new Set(pots);
-    animate(this.#paint);
+    this.#repaint();
   }
 
   point(pot) {
     this.pointed = pot;
-    animate(this.#paint);
+    this.#repaint();
   }
 
   get bias() {
@@ -79,24 +80,28 @@ export class Bank {
     return [(place % this.columns) * this.size, Math.floor(place / this.columns) * this.size];
   }
 
+  #repaint() {
+    const askedAt = performance.now();
+    this.#frame ??= requestAnimationFrame(() => this.#paint((performance.now() - askedAt) / 1000));
+  }
+
   // Only the knobs that look different are drawn again.
-  #paint = (seconds) => {
+  #paint(seconds) {
     const pen = this.canvas.getContext("2d"),
-      share = this.lagS ? 1 - Math.exp(-seconds / this.lagS) : 1;
-    let moving = false;
+      share = this.lagS && !still.matches ? 1 - Math.exp(-seconds / this.lagS) : 1;
+    this.#frame = null;
     this.weights?.forEach((weight, pot) => {
       const target = (weight / this.fullScale) * NOTCHES,
         gap = target - (this.#shown[pot] ?? target);
       const settled = share === 1 || Math.abs(gap) < 0.5;
-      moving ||= !settled;
-      const notch = Math.round((this.#shown[pot] = settled ? target : target - gap * (1 - share)));
+      if (!settled) this.#repaint();
+      this.#shown[pot] = settled ? target : target - gap * (1 - share);
+      const notch = Math.round(this.#shown[pot]);
       const done = this.#done.has(pot);
       const lit = done ? 0 : Math.round(Math.min(Math.max(this.#inputs[pot] ?? 0, 0), 1) * 5);
-      const [stop, stuck, pointed] = [
-        this.atLimit.has(pot),
-        this.stuck.has(pot),
-        pot === this.pointed,
-      ];
+      const stop = this.atLimit.has(pot),
+        stuck = this.stuck.has(pot),
+        pointed = pot === this.pointed;
       const number =
         this.size >= NUMBERED * devicePixelRatio ? signed(weight, this.fullScale < 20 ? 1 : 0) : "";
       const look = `${notch} ${lit && this.#glow}${lit} ${stop} ${stuck} ${pointed} ${done} ${number}`;
@@ -119,6 +124,5 @@ export class Bank {
       if (pointed) frame(pen, x, y, size, POINTED);
       if (stuck) cross(pen, x, y, size);
     });
-    return moving;
-  };
+  }
 }

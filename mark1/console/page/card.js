@@ -74,14 +74,8 @@ function project({ ink, scene, inkShape: [rows, columns] }) {
   levels.forEach((level, place) => (pixels.data[4 * place + 3] = (255 * level) / darkest));
   small.getContext("2d").putImageData(pixels, 0, 0);
   slide.clearRect(0, 0, SIDE, SIDE);
-  const scale = SIDE / Math.max(rows, columns);
-  slide.drawImage(
-    small,
-    (SIDE - columns * scale) / 2,
-    (SIDE - rows * scale) / 2,
-    columns * scale,
-    rows * scale,
-  );
+  const [wide, tall] = [columns, rows].map((length) => (length * SIDE) / Math.max(rows, columns));
+  slide.drawImage(small, (SIDE - wide) / 2, (SIDE - tall) / 2, wide, tall);
   const large = slide.getImageData(0, 0, SIDE, SIDE);
   for (let alpha = 3; alpha < large.data.length; alpha += 4)
     large.data[alpha] = Math.min(228, (large.data[alpha] - 30) * 3.5);

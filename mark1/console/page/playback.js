@@ -9,18 +9,10 @@ const SENTENCE_SIZES_REM = [1.65, 1.5, 1.35, 1.2, 1.1, 1];
 const sentence = one("#sentence");
 let pace;
 
-function clock(seconds) {
-  const two = (value) => String(Math.floor(value)).padStart(2, "0"),
-    days = Math.floor(seconds / 86400);
-  if (days >= 100) return `${days} d`;
-  const time = `${two((seconds / 3600) % 24)}:${two((seconds / 60) % 60)}`;
-  return days ? `${days}d ${time}` : `${time}:${two(seconds % 60)}`;
-}
-
 watch(["status"], ({ status }) => {
   write(one("#run"), running() ? "Pause" : "Run");
   one("#run").className = running() ? "running" : "";
-  write(one("#clock"), clock(status.seconds));
+  write(one("#clock"), status.time);
   write(one("#epochs"), String(status.epochs));
   if (pace !== status.pace) one("#pace").value = status.pace;
   pace = status.pace;

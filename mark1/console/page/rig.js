@@ -1,11 +1,11 @@
 // The rig's lamp, with its real photocells or switches. Pressing it says how the rig is.
-import { make, one, write } from "./dom.js";
+import { one, write } from "./dom.js";
 import { order, view, watch } from "./connection.js";
+import { Lamps } from "./lamps.js";
 import { notify } from "./notice.js";
 
 const button = one("#rig");
-const cells = make("b", { className: "cells", ariaHidden: true });
-button.lastChild.before(cells);
+const cells = new Lamps(one("#rig .lamp-grid"));
 const WORDS = {
   following: "Rig follows",
   measuring: "Rig sums",
@@ -33,14 +33,6 @@ function explain() {
   else notify(view.rig.detail);
 }
 
-function showCells({ cover = [], pressed }) {
-  cells.hidden = !cover.length;
-  cells.classList.toggle("pressed", Boolean(pressed));
-  cells.style.setProperty("--across", Math.ceil(Math.sqrt(cover.length)));
-  cells.replaceChildren(...cover.map(() => make("i")));
-  cover.forEach((share, cell) => (cells.children[cell].style.opacity = 1 - 0.85 * share));
-}
-
 let explained;
 watch(["rig"], ({ rig }) => {
   button.hidden = !rig;
@@ -48,7 +40,11 @@ watch(["rig"], ({ rig }) => {
   const words = TEACHERS[rig.teacher]?.words ?? WORDS[rig.state];
   write(button.lastChild, words + (rig.faulty && working() ? ", with a fault" : ""));
   button.className = working() ? "lit" : "";
-  showCells(rig);
+  const { cover = [], pressed } = rig;
+  cells.grid.hidden = !cover.length;
+  cells.grid.classList.toggle("pressed", Boolean(pressed));
+  cells.lay(cover.length, Math.ceil(Math.sqrt(cover.length)));
+  cells.light(cover.map((share) => 1 - share));
   const fault = rig.faulty && rig.state !== "idle" && rig.detail;
   if (fault && fault !== explained) explain();
   explained = fault;

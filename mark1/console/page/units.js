@@ -1,7 +1,7 @@
 // A bank and a meter for each unit, and the A-units if there are any, as large as fits.
 import { Bank } from "./bank.js";
 import { all, make, onClick, one, rem, signed, write } from "./dom.js";
-import { drawKey } from "./knob.js";
+import { drawKey } from "./paint.js";
 import { Lamps } from "./lamps.js";
 import { order, view, watch } from "./connection.js";
 import { METER_SHAPE, Meter } from "./meter.js";

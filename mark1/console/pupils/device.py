@@ -14,14 +14,7 @@ from mark1.console.classroom import Classroom, ConsolePlan, Rights
 from mark1.console.dispatcher import Dispatcher, reply_to
 from mark1.console.orders import cards, damage, projects, training
 from mark1.console.pupils import limits
-from mark1.console.pupils.limits import (
-    MESSAGES,
-    PROCESSOR_S,
-    READING_S,
-    Allowance,
-    own_time_s,
-    small_picture,
-)
+from mark1.console.pupils.limits import MESSAGES, PROCESSOR_S, READING_S, Allowance, own_time_s
 from mark1.console.pupils.register import Register
 from mark1.console.pupils.together import ClassMachine, Together
 from mark1.console.snapshot import Snapshot, Summary
@@ -79,9 +72,6 @@ class OwnMachine:
             )
         return self._dispatcher
 
-    def obey(self, name: str, arguments: dict[str, Any]) -> Any:
-        return self.open().obey(name, arguments)
-
     def advance(self) -> None:
         until_s, self._frame_s = monotonic() + _TURN_S, monotonic() + _FRAME_S
         if self._dispatcher:
@@ -110,7 +100,7 @@ def _rights() -> Rights:
         most_projects=limits.MOST_PROJECTS,
         most_deleted=limits.MOST_DELETED,
         autosave_s=2,
-        read_picture=small_picture,
+        read_picture=limits.small_picture,
         sees_files=False,
     )
 
@@ -196,7 +186,7 @@ class PupilDevice:
         self._together.show(self._machine())
 
     async def _order_alone(self, name: str, arguments: dict[str, Any]) -> Reply:
-        return await self._order(name, lambda: self.own.obey(name, arguments))
+        return await self._order(name, lambda: self.own.open().obey(name, arguments))
 
     async def _order_together(self, name: str, arguments: dict[str, Any]) -> Reply:
         return await self._order(

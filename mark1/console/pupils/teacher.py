@@ -11,12 +11,11 @@ import segno
 
 from mark1.console.channel import Channel
 from mark1.console.classroom import Classroom, ConsolePlan
-from mark1.console.narration.figures import percent
+from mark1.console.narration import percent
 from mark1.console.pupils.address import choose_address, private_addresses
 from mark1.console.pupils.device import PupilDevice
-from mark1.console.pupils.memory import level_memory
 from mark1.console.pupils.register import Register
-from mark1.console.pupils.server import PupilServer
+from mark1.console.pupils.server import PupilServer, level_memory
 from mark1.console.pupils.together import ClassMachine
 from mark1.console.web import listen, url_of
 from mark1.console.workspace import CLASS_FOLDER

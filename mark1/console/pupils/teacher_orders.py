@@ -1,7 +1,6 @@
 """The teacher's orders about the class: the tray, rounds, and the pupils' devices."""
 
-from mark1.console.narration import machine as narration
-from mark1.console.narration.figures import joined, percent, score, scored_cards
+from mark1.console.narration import how_to_teach, joined, percent, score, scored_cards
 from mark1.console.orders import Outcome, order
 from mark1.console.pupils.register import Round
 from mark1.console.pupils.teacher import TeacherRoom
@@ -34,7 +33,7 @@ def let_in(room: TeacherRoom, ids: list[int]) -> Outcome:
     if room.playback.motion or not given:
         return Outcome(once_written=take_out)
     said = f"The deck has {counted(len(given), 'new card')} from the class."
-    return Outcome(joined(said, narration.how_to_teach(room.session)), once_written=take_out)
+    return Outcome(joined(said, how_to_teach(room.session)), once_written=take_out)
 
 
 @order()

@@ -7,7 +7,7 @@ from mark1.cards.ink import BLANK
 from mark1.console.channel import Channel
 from mark1.console.dispatcher import UNWRITTEN
 from mark1.console.examples import Picture
-from mark1.console.narration.figures import percent, scored_cards
+from mark1.console.narration import percent, scored_cards
 from mark1.console.orders.cards import decoded
 from mark1.console.pupils.limits import small_picture
 from mark1.console.pupils.register import Register

@@ -1,17 +1,173 @@
-"""Sentences on one card: its four phases, its answer, and its correction."""
+"""Plain sentences on the machine and on one card, and how the console writes a figure."""
+
+import math
 
 import numpy as np
 
 from mark1.array import Array
-from mark1.console.narration.figures import got_worse, joined, score, signed
-from mark1.console.narration.machine import how_to_teach
 from mark1.console.session import Session
-from mark1.console.snapshot import LIT
+from mark1.console.setup import damage_in
+from mark1.console.snapshot import LIT, Estimate, Summary
 from mark1.console.stepper import Card
+from mark1.durations import in_words
 from mark1.hardware.units import NO_ANSWER
-from mark1.report.wording import unit_names
+from mark1.report.wording import learning_seconds, unit_names
 from mark1.runs.run import Run
 from mark1.text import counted
+
+_MOST_COST = 0.03
+"""A score that falls by more than this has got worse."""
+_GOOD_ESTIMATE = 0.8
+
+
+# Figures
+
+
+def percent(share: float | None) -> str:
+    """Rounded down, so that 100% means every card."""
+    return "—" if share is None else f"{math.floor(share * 100 + 1e-9)}%"
+
+
+def signed(steps: float) -> str:
+    return f"{round(steps):+,}".replace("-", "−") if round(steps) else "0"
+
+
+def scored_cards(session: Session) -> str:
+    if not session.unseen:
+        return "our examples"
+    return f"{session.run.history.new_cards} cards"
+
+
+def score(session: Session, verb: str = "gets") -> str:
+    """A sentence, or nothing if there are no cards to score it on."""
+    accuracy = session.accuracy()
+    if accuracy is None:
+        return ""
+    return f"It {verb} {percent(accuracy)} of {scored_cards(session)} right."
+
+
+def got_worse(session: Session, before: float | None) -> bool:
+    return (session.accuracy() or 0) < (before or 0) - _MOST_COST
+
+
+def estimated(estimate: Estimate) -> str:
+    """By the rule of succession, so that four right out of four do not promise 100%."""
+    return f"about {percent((estimate.right + 1) / (estimate.tried + 2))}"
+
+
+def cards_learned(session: Session) -> str:
+    """Of those that people gave, if there are any."""
+    learned, given = len(session.learned()), len(session.given)
+    if not given:
+        return ""
+    return f"It has learned {learned:,} of the {counted(given, 'card')} that it was given."
+
+
+def listed_score(summary: Summary) -> str:
+    if summary.accuracy is None:
+        return "no score yet"
+    if not summary.own:
+        return f"{percent(summary.accuracy)} right"
+    words = f"{percent(summary.accuracy)} of its examples"
+    return f"{words}, {estimated(summary.estimate)} of new cards" if summary.estimate else words
+
+
+def joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+# Learning
+
+
+def how_to_teach(session: Session, again: bool = False) -> str:
+    if session.empty_classes:
+        return f"Draw an example of “{session.empty_classes[0]}”, and press its Add card."
+    button = "Next mistake" if session.setup.by_hand else "Run"
+    return f"Press {button} to teach it again." if again else f"Press {button} to teach it."
+
+
+def at_rest(session: Session) -> str:
+    if not session.knows_nothing:
+        return joined(score(session), "Draw on the card, or drop a picture on it.")
+    return (
+        f"None of the {session.run.weights.size:,} pots has been turned, so the machine knows "
+        f"nothing. {how_to_teach(session)}"
+    )
+
+
+def under_way(session: Session, hurry: bool) -> str:
+    return joined(
+        f"The machine is practising on {counted(session.deck_size, 'card')}.",
+        score(session, "now gets"),
+        "You need not wait: draw on the card" + (", or choose Flat out." if hurry else "."),
+    )
+
+
+def paused(session: Session) -> str:
+    return joined("The machine has paused.", score(session), "Draw on the card, or let it go on.")
+
+
+def ended(session: Session, patience: int | None, before: float | None, restarted: bool) -> str:
+    """`patience` is the epochs that did no better, if that ended it. `before` is its old score."""
+    state, last = session.run.state, session.run.curve[-1]
+    if got_worse(session, before) and not restarted:
+        return joined(
+            f"Training made it worse: it got {percent(before)}.",
+            score(session, "now gets"),
+            cards_learned(session) if session.rendered else "",
+            "Undo takes the training back.",
+        )
+    if state.before_end:
+        how = f"After epoch {last.epoch:,}, each pot was turned to the mean of all its places."
+    elif patience:
+        how = f"It has learned what it can: {patience} more epochs did no better{_why_stalled(session)}."
+    elif last.corrections:
+        return joined(
+            f"Epoch {last.epoch:,}, a pass through all {counted(session.deck_size, 'card')}, had "
+            f"{counted(last.errors, 'wrong answer')} and "
+            f"{counted(last.corrections, 'correction')}.",
+            score(session),
+        )
+    else:
+        how = f"Epoch {last.epoch:,} needed no correction: it has learned its cards."
+    if session.setup.own:
+        return joined(how, score(session), _on_new_cards(session), _on_examples(session, restarted))
+    if session.given:
+        return joined(how, score(session), cards_learned(session))
+    taken = in_words(learning_seconds(session.run))
+    return joined(
+        how, score(session), f"The real machine would have taken {taken}. Now draw one of your own."
+    )
+
+
+def _why_stalled(session: Session) -> str:
+    if session.run.config.training.rule in ("hebb", "gamma"):
+        return ", and this rule never ends by itself"
+    if damage_in(session.run.config) != session.notes.sound:
+        return ". With this damage, it may never be sure of every card"
+    return ""
+
+
+def _on_new_cards(session: Session) -> str:
+    if not session.notes.estimate:
+        return "To tell how it does on new cards, it needs two examples of each class, and Run."
+    right, tried = session.notes.estimate
+    trial = f"Tried on examples that it had not seen, it got {right:,} of {tried:,} right"
+    if right >= _GOOD_ESTIMATE * tried:
+        return f"{trial}."
+    return f"{trial}: add more examples, or make the classes differ more."
+
+
+def _on_examples(session: Session, restarted: bool) -> str:
+    framing = session.run.config.optics.framing
+    blanks = len(session.examples.pictures) - len(session.given)
+    return joined(
+        f"For the framing {framing} it started again: Undo goes back." if restarted else "",
+        f"It leaves out {counted(blanks, 'blank example')}." if blanks else "",
+    )
+
+
+# One card: its four phases, its answer and its correction
 
 
 def about(card: Card, session: Session) -> str:
@@ -46,16 +202,6 @@ def instruction(session: Session) -> str:
         f"Turn each lit knob {_ways(np.array(correction.ways), run)} by "
         f"{run.config.training.step:g}: click it, or press Enter. "
         f"{counted(len(correction.to_do), 'knob')} to go."
-    )
-
-
-def corrected_by_hand(card: Card, session: Session) -> str:
-    says = _named(session.run, card.answer)
-    return joined(
-        "Every lit knob is turned.",
-        f"Now it says {says}." if card.answer == card.label else f"It still says {says}, for now.",
-        score(session),
-        "Press Next mistake.",
     )
 
 

@@ -1,1 +1,0 @@
-"""Plain sentences on what has just happened, and why."""
