@@ -120,7 +120,8 @@ def ended(session: Session, patience: int | None, before: float | None, restarte
     if state.before_end:
         how = f"After epoch {last.epoch:,}, each pot was turned to the mean of all its places."
     elif patience:
-        how = f"It has learned what it can: {patience} more epochs did no better{_why_stalled(session)}."
+        why = _why_stalled(session)
+        how = f"It has learned what it can: {patience} more epochs did no better{why}."
     elif last.corrections:
         return joined(
             f"Epoch {last.epoch:,}, a pass through all {counted(session.deck_size, 'card')}, had "
