@@ -19,6 +19,7 @@ from mark1.console.setup import OPENING_PRESET, OWN, Setup, damage_in
 from mark1.console.snapshot import Notes
 from mark1.console.workspace import CLASS_FOLDER, Project, Workspace
 from mark1.errors import InputError
+from mark1.runs.history import Changed
 from mark1.runs.input_spec import InputSpec
 from mark1.runs.run import Run, load
 from mark1.text import counted
@@ -160,6 +161,11 @@ class Classroom:
     def from_run(self, place: Path) -> tuple[Project, Session]:
         """A saved run with its examples, unless a project holds just that."""
         run, name = load(place).changed(self.given), place.resolve().name
+        if run.config.ends_averaged:  # The console goes on by classic, from these very weights.
+            classic = {"training.rule": "classic"}
+            run = run.changed(classic)
+            run.state.forget_the_rule()
+            run.history = run.history.then(Changed(classic))
         examples = read_examples(place)
         fitting = examples and examples.labels == run.input_spec.labels
         cards = None if run.history.origin.rendered else OWN

@@ -19,6 +19,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from mark1.array import Array
 from mark1.cards import Deck, Ink, read_ink
+from mark1.cards.pictures.examples import INK_CHUNK, packed_ink
 from mark1.console.store import key_of
 from mark1.errors import InputError
 from mark1.rig.eye import as_card
@@ -32,8 +33,6 @@ MOST_BYTES = 400_000_000
 _THUMBNAIL = 32, 32
 _CELLS = b"mark1 cells"
 _JPEG_START = b"\xff\xd8"
-_INK_CHUNK, _FIRST_CHUNK = b"inKS", slice(37, 41)
-"""A PNG chunk of our own, and the place in the file where its name then stands."""
 _inks_in_use: WeakValueDictionary[str, Ink] = WeakValueDictionary()
 
 
@@ -76,20 +75,19 @@ class Picture:
         """Only what the optics use. The ink goes with it, as it could not be found again."""
         arrays, note = io.BytesIO(), PngInfo()
         np.savez(arrays, **asdict(ink))
-        note.add(_INK_CHUNK, zlib.compress(arrays.getvalue(), 1))
+        note.add(INK_CHUNK, zlib.compress(arrays.getvalue(), 1))
         png = as_png(ink.scene, note)
         return cls(key_of(png), png, ink)
 
     @property
     def ink(self) -> Ink:
         """Ink that came with the picture is quickly unpacked, so it is not held beyond its use."""
-        if self.content[_FIRST_CHUNK] != _INK_CHUNK:
+        if ink := self.fresh_ink or _inks_in_use.get(self.key):
+            return ink
+        arrays = packed_ink(self.content)
+        if arrays is None:
             return self._found_ink
-        ink = self.fresh_ink or _inks_in_use.get(self.key)
-        if not ink:
-            arrays = zlib.decompressobj().decompress(self.content[_FIRST_CHUNK.stop :], 10**6)
-            ink = _inks_in_use[self.key] = Ink(**read_arrays(arrays))
-        return ink
+        return _inks_in_use.setdefault(self.key, Ink(**read_arrays(arrays)))
 
     @cached_property
     def _found_ink(self) -> Ink:

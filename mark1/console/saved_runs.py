@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from mark1 import output_folders
+from mark1.cards.names import DEVICE
+from mark1.cards.pictures.examples import class_folders
 from mark1.console.examples import ExampleClass, Examples, Picture
 from mark1.console.session import Session
 from mark1.errors import InputError
@@ -15,8 +17,7 @@ from mark1.runs.history import Remark, SetByHand
 from mark1.runs.run import Run
 
 _LONGEST_NAME = 60
-_DEVICE = re.compile(r"^(con|prn|aux|nul|(com|lpt)\d)(?=\.|$)", re.IGNORECASE)
-"""Names that Windows reserves."""
+_DEVICE = re.compile(rf"^{DEVICE}(?=\.|$)")
 
 
 def run_names(runs: Path) -> list[str]:
@@ -39,7 +40,7 @@ def save_copy(session: Session, runs: Path, name: str) -> Path:
 def read_examples(run_folder: Path) -> Examples | None:
     """The examples that were saved with a run, if any were."""
     root = run_folder / "examples"
-    if not (index := root / "classes.json").is_file():
+    if not (root / "classes.json").is_file():
         return None
 
     def pictures(folder: str) -> tuple[Picture, ...]:
@@ -47,11 +48,7 @@ def read_examples(run_folder: Path) -> Examples | None:
         return tuple(Picture.read(file.read_bytes(), str(file)) for file in files)
 
     try:
-        folders = TypeAdapter[dict[str, str] | list[str]](dict[str, str] | list[str]).validate_json(
-            index.read_bytes()
-        )
-        if isinstance(folders, list):  # Release 0.1 listed the names, and spelt folders its way.
-            folders = _folders(folders, lambda name: re.sub(r"[^\w -]+", "_", name))
+        folders = class_folders(root)
         return Examples(tuple(ExampleClass(name, pictures(at)) for name, at in folders.items()))
     except (OSError, ValidationError) as error:
         raise InputError(f"The examples in {root} are damaged. Use another copy.") from error
@@ -82,10 +79,10 @@ def _example_files(examples: Examples) -> dict[str, bytes]:
     return files
 
 
-def _folders(names: Iterable[str], spelt: Callable[[str], str] = str) -> dict[str, str]:
+def _folders(names: Iterable[str]) -> dict[str, str]:
     folders: dict[str, str] = {}
     for name in names:
-        folder = _file_name(spelt(name))
+        folder = _file_name(name)
         while folder.casefold() in map(str.casefold, ("classes.json", *folders.values())):
             folder += "_"
         folders[name] = folder

@@ -9,7 +9,9 @@ import pytest
 
 import mark1
 from mark1.errors import InputError
+from mark1.training.rules import RULES
 from tests.console.harness import CROSS, FEW_CARDS, TRIANGLE, box, png
+from tests.decks import SHAPES
 
 RELEASED = Path(__file__).parent / "release-0.1"
 """Saved by that release's console, less its report. It is never written anew."""
@@ -134,3 +136,12 @@ def test_a_run_from_the_command_line_opens_as_it_was_trained(room, runs):
     mark1.train(mark1.Deck.from_arrays([[0], [1]], [0, 1])).save(runs / "table", report=False)
     with pytest.raises(InputError, match="pictures only"):
         room.do("open_run", name="table")
+
+
+def test_a_run_that_ended_averaged_goes_on_by_the_classic_rule_from_its_weights(room, runs):
+    run = mark1.train(SHAPES, epochs=2)
+    run.save(runs / "averaged", report=False)
+    room.do("open_run", name="averaged")
+    state = room.session.run.state
+    assert run.state.before_end and room.weights == run.weights.tolist()
+    assert (state.rule, state.before_end) == (RULES["classic"], {})

@@ -15,39 +15,46 @@ from mark1.errors import InputError
 
 _INDEX = TypeAdapter[dict[str, str] | list[str]](dict[str, str] | list[str])
 
-INK_CHUNK, FIRST_CHUNK = b"inKS", slice(37, 41)
+INK_CHUNK, _FIRST_CHUNK = b"inKS", slice(37, 41)
 """A PNG chunk of our own, and the place in the file where its name then stands."""
 
 
-def listed_classes(root: Path, folders: list[Path]) -> dict[Path, str]:
-    """The class of each folder, if a console saved them: not every name can be a folder's.
+def class_folders(root: Path) -> dict[str, str]:
+    """The folder of each class that a console saved: not every name can be a folder's."""
+    index = _INDEX.validate_json((root / "classes.json").read_bytes())
+    if isinstance(index, dict):
+        return index
+    folders: dict[str, str] = {}
+    for name in index:  # as release 0.1 listed and spelt them
+        folder = re.sub(r"[^\w -]+", "_", name)[:60].strip() or "_"
+        taken = [other.casefold() for other in folders.values()]
+        while re.fullmatch(DEVICE, folder) or folder.casefold() in taken:
+            folder += "_"
+        folders[name] = folder
+    return folders
 
-    It is empty unless it covers all these `folders`, since others have a classes.json too.
-    """
+
+def listed_classes(root: Path, folders: list[Path]) -> dict[Path, str]:
+    """The class of each of these `folders`, or of none: others have a classes.json too."""
     try:
-        index = _INDEX.validate_json((root / "classes.json").read_bytes())
+        index = class_folders(root)
     except (OSError, ValidationError):
         return {}
-    if isinstance(index, list):  # as release 0.1 wrote it
-        names, index = index, {}
-        for name in names:
-            folder = re.sub(r"[^\w -]+", "_", name)[:60].strip() or "_"
-            taken = [other.casefold() for other in index.values()]
-            while re.fullmatch(DEVICE, folder) or folder.casefold() in taken:
-                folder += "_"
-            index[name] = folder
     here = {plain_name(entry.name): entry for entry in root.iterdir() if entry.is_dir()}
     found = {here[plain_name(at)]: name for name, at in index.items() if plain_name(at) in here}
     return found if set(folders) <= set(found) else {}
 
 
-def kept_ink(file: str) -> Ink | None:
-    """A pupil's picture is kept as a thumbnail, with the ink that was found in the whole of it."""
-    content = Path(file).read_bytes()
-    if content[FIRST_CHUNK] != INK_CHUNK:
+def packed_ink(content: bytes) -> bytes | None:
+    """A pupil's picture is a thumbnail, with an .npz of the ink that was found in all of it."""
+    if content[_FIRST_CHUNK] != INK_CHUNK:
         return None
+    return zlib.decompressobj().decompress(content[_FIRST_CHUNK.stop :], 10**6)
+
+
+def stored_ink(file: str) -> Ink | None:
     try:
-        arrays = zlib.decompressobj().decompress(content[FIRST_CHUNK.stop :], 10**6)
-        return Ink(**np.load(io.BytesIO(arrays), allow_pickle=False))
+        arrays = packed_ink(Path(file).read_bytes())
+        return Ink(**np.load(io.BytesIO(arrays), allow_pickle=False)) if arrays else None
     except (zlib.error, zipfile.BadZipFile, ValueError, TypeError) as error:
         raise InputError(f"{file} is damaged ({error}). Remove it or replace it.") from error

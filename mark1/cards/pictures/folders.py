@@ -9,7 +9,7 @@ from mark1.cards.deck import Deck
 from mark1.cards.ink import Ink
 from mark1.cards.limits import check_size
 from mark1.cards.names import plain_name, spelling, tidy
-from mark1.cards.pictures.examples import kept_ink, listed_classes
+from mark1.cards.pictures.examples import listed_classes, stored_ink
 from mark1.cards.pictures.opening import is_picture, read_inks
 from mark1.errors import InputError
 from mark1.text import quoted
@@ -46,7 +46,7 @@ def read_folder(root: Path, known: Sequence[str] = ()) -> tuple[Deck, list[str]]
     names = [picture for pictures in files.values() for picture in pictures]
     inks = read_pictures(names)
     if listed:
-        inks = tuple(kept_ink(name) or ink for name, ink in zip(names, inks, strict=True))
+        inks = tuple(stored_ink(name) or ink for name, ink in zip(names, inks, strict=True))
     deck = Deck.from_inks(inks, labels, names=names, source=str(root))
     joined = [quoted(names) for names in alike.values() if len(names) > 1]
     return deck, [f"The folders {folders} are one class." for folders in joined]
