@@ -84,6 +84,9 @@ def _upgrade_projects(database: Path) -> None:
     files = _read_files(database)
     keys, place, pace = _read_index(files)
     moments = list(_read_moments(keys, files))
+    listed = json.loads(files.get(keys[place], b"{}")).get("machines") if keys else None
+    if not listed or len(listed) > len(moments[place]):
+        _log.warning("Some of %s is damaged. Look under Deleted projects for more.", database)
     present = next((machines for machines in moments[place::-1] if machines), [])
     found = {(machine.key, machine.examples.key): (machine, False) for machine in present}
     for machines, later in zip(moments, [*moments[1:], []], strict=False):

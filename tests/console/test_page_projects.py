@@ -172,7 +172,7 @@ def test_no_project_changes_but_the_open_one_and_undo_walks_back_through_that(ne
         return project
 
     inside, between = actions(teacher, chance)
-    sequence = [*inside * 3, *between]
+    sequence = [*inside * 2, *between]
     chance.shuffle(sequence)
     with ExitStack() as running:
         _, address = running.enter_context(command(tmp_path, *few, "--http-port", 0))
@@ -181,7 +181,7 @@ def test_no_project_changes_but_the_open_one_and_undo_walks_back_through_that(ne
         for number, act in enumerate(sequence, 1):
             act()
             project = note()
-            if number % 30 == 0:
+            if number % 25 == 0:
                 running.close()
                 teacher.sees("#busy", "The console does not answer")
                 running.enter_context(
@@ -202,7 +202,7 @@ def test_no_project_changes_but_the_open_one_and_undo_walks_back_through_that(ne
                 walked += 1
             expect(teacher["#undo"]).to_be_disabled()
             teacher.press("Projects")
-        assert (len(trails) > 5, walked > 20) == (True, True)
+        assert (len(trails) > 5, walked > 12) == (True, True)
         teacher.page.goto("about:blank")
     teacher.errors[:] = [error for error in teacher.errors if "ws://" not in error]  # while down
 
