@@ -15,7 +15,7 @@ _DEVICES_SHOWN = 6
 _DOTS_SHOWN = 5000
 
 
-class Curve(NamedTuple):
+class FittedLog(NamedTuple):
     """One device's log."""
 
     name: str
@@ -25,8 +25,8 @@ class Curve(NamedTuple):
 
 
 def calibration_plot(
-    pulses: Sequence[Curve],
-    drift: Sequence[Curve],
+    pulses: Sequence[FittedLog],
+    drift: Sequence[FittedLog],
     tables: Sequence[Array],
     scale: tuple[float, float],
     headings: Sequence[tuple[str, str]],
@@ -83,7 +83,9 @@ def _draw_steps(
     panel.legend(ncols=2, loc="upper center")
 
 
-def _draw_fit(panel: Axes, devices: Sequence[Curve], title: str, cause: str, reading: str) -> None:
+def _draw_fit(
+    panel: Axes, devices: Sequence[FittedLog], title: str, cause: str, reading: str
+) -> None:
     shown = devices[:_DEVICES_SHOWN]
     for (name, causes, readings, fitted), colour in zip(shown, COLOURS, strict=False):
         some = slice(None, None, 1 + len(causes) * len(shown) // _DOTS_SHOWN)

@@ -7,7 +7,6 @@ Drift and faults hold no state: a new timeline on the same `State` goes on as th
 
 import math
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Sequence
 
 import numpy as np
@@ -63,7 +62,6 @@ class Timeline:
         self._stepping = True
         self._order: Array | None = None
         self._stack = new_stack(circuit.rows)
-        self._extra_cards: deque[tuple[Circuit, int]] = deque()
         self._may_rest = rest_if_converged and state.settings.stop_when_converged
         hardware, limit = self._machine.settings, float(self._machine.pots.limit)
         self._tick_s = tick_for(
@@ -95,10 +93,6 @@ class Timeline:
         """Have `step` return at this time on the machine's clock, even if nobody listens."""
         self._env.timeout(max(0, clock_us - self._env.now))
 
-    def slip_in(self, ink: Array, label: int) -> None:
-        """Present one card from outside the deck next. Its events name it card -1."""
-        self._extra_cards.append((self._machine.mount(ink[None]), label))
-
     def _start(self, own_processes: Sequence[Process]) -> list[Steps]:
         env, machine = self._env, self._machine
         started = [drift(env, machine, self._emit, self._tick_s), faults(env, machine, self._emit)]
@@ -121,7 +115,7 @@ class Timeline:
 
     def _operate(self, others: list[Steps]) -> Steps:
         env, machine = self._env, self._machine
-        while not self.stop.is_set() and (self._extra_cards or not self._finished()):
+        while not self.stop.is_set() and not self._finished():
             self._between_cards()
             free_us = max(machine.clock_us, env.held_until_us)
             if env.peek() <= free_us or (self._stepping and env.now < free_us):
@@ -130,10 +124,7 @@ class Timeline:
                 continue
             self._wait_until(free_us)
             env.forget_holds()
-            if self._extra_cards:
-                yield from self._show_extra_card()
-            else:
-                yield from self._show_deck()
+            yield from self._show_deck()
         for steps in others:
             steps.close()
 
@@ -144,26 +135,21 @@ class Timeline:
         if not self._tick_s and machine.drifted_us < clock_us:
             self._emit(events.Drifted(clock_us, machine.catch_up()))
 
-    def _show_extra_card(self) -> Steps:
-        circuit, label = self._extra_cards.popleft()
-        yield from self._show(circuit, np.array([-1]), np.array([label]))
-        self._state.tally["place"] -= 1  # it has no place in the epoch
-
     def _show_deck(self) -> Steps:
         tally = self._state.tally
         if self._order is None:
             self._order = self._state.order(self._labels)
             self._ordered_labels = self._labels[self._order]
         rest = slice(tally["place"], None)
-        yield from self._show(self._circuit, self._order[rest], self._ordered_labels[rest])
+        yield from self._show(self._order[rest], self._ordered_labels[rest])
         if tally["place"] >= len(self._order):
             self._order = None
             self._end_epoch()
 
-    def _show(self, circuit: Circuit, order: Array, labels: Array) -> Steps:
+    def _show(self, order: Array, labels: Array) -> Steps:
         """Cards until another process is due. At each pause of their loop, Python does its part."""
         machine, trainer, rule, emit = self._machine, self._trainer, self._state.rule, self._emit
-        measure, stepping = self._measure, self._stepping
+        circuit, measure, stepping = self._circuit, self._measure, self._stepping
         watched = bool(self.listeners or measure)
         present = compiled(presentation.present_by(rule.correct, watched), cached=rule.cached)
         if measure:  # real sums have a noise of their own

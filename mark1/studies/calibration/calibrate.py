@@ -189,11 +189,11 @@ class Calibration:
 
     def plot(self) -> "Plot":
         """The fit over the data, in the logs' own units."""
-        from mark1.report.calibration_plots import Curve, calibration_plot
+        from mark1.report.calibration_plots import FittedLog, calibration_plot
 
         return calibration_plot(
-            [Curve(*fit.device, fit.readings()) for fit in self._fits],
-            [Curve(*curve) for curve in self._drift_curves],
+            [FittedLog(*fit.device, fit.readings()) for fit in self._fits],
+            [FittedLog(*curve) for curve in self._drift_curves],
             [self._found[key].value / LIMIT for key in ("pots.step_up", "pots.step_down")],
             (self._middle, self._half),
             [(log.cause_heading, log.reading_heading) for log in self._logs],
