@@ -151,7 +151,10 @@ class Table:
         parting = r"\s+" if self.file.delimiter == " " else self.file.delimiter
         with suppress(pd.errors.ParserError), self.file.text() as text:
             self.rows = np.arange(first, self.file.length + 1)
-            cells = self._parse(text, sep=parting, skiprows=first - 1, nrows=len(self.rows))
+            if self.file.plain:  # pandas can share a whole file among the cores
+                cells = self._parse(self.path, sep=parting, skiprows=first - 1, compression=None)
+            else:
+                cells = self._parse(text, sep=parting, skiprows=first - 1, nrows=len(self.rows))
             last = cells[-1]
             if len(last) == len(self.rows) and not (pd.isna(last) | (last == "")).any():
                 return cells
@@ -175,8 +178,9 @@ class Table:
         self.rows = np.array(rows)
         return self._parse(text)
 
-    def _parse(self, text: TextIO, **layout: Any) -> list[Array]:
-        text.seek(0)
+    def _parse(self, text: TextIO | Path, **layout: Any) -> list[Array]:
+        if not isinstance(text, Path):
+            text.seek(0)
         # pandas warns of a column with words further down. That is read again, as text.
         with warnings.catch_warnings(action="ignore"):
             frame = pd.read_csv(

@@ -35,12 +35,14 @@ class TableFile:
 
     def __init__(self, path: Path) -> None:
         self.path, self.sheet, self._declared = path, "", list[str]()
+        self.plain = False
+        """Whether it is UTF-8 as it lies on the disk, with no empty lines at its end."""
         try:
             if path.suffix.lower() in (".xlsx", ".xlsm"):
                 self.sheet, written = _fullest_sheet(path)
                 self.text: Callable[[], TextIO] = partial(io.StringIO, written)
             else:
-                self.text = _opener(path)
+                self.text, self.plain = _opener(path)
             self.length = self._count_lines()
         except InputError:
             raise
@@ -118,6 +120,7 @@ class TableFile:
                     )
                 if filled := len(block.rstrip()):
                     last = lines + 1 - block.count("\n", filled)
+        self.plain = self.plain and lines <= last
         return last if lines <= MAX_ROWS + TOP_ROWS else lines
 
     def _delimiter(self, lines: list[str]) -> str:
@@ -144,12 +147,14 @@ class TableFile:
         return any(len(row) > 1 and 2 * sum(map(is_number, row)) >= len(row) for row in below)
 
 
-def _opener(path: Path) -> Callable[[], TextIO]:
+def _opener(path: Path) -> tuple[Callable[[], TextIO], bool]:
+    """What opens the text, and whether that is unpacked UTF-8."""
     with path.open("rb") as file:
         opener: Any = gzip.open if file.read(2) == b"\x1f\x8b" else open
     with opener(path, "rb") as file:
         # This tells UTF-8 from UTF-16. Code pages are not guessed: año might become ańo.
-        return partial(opener, path, "rt", encoding=json.detect_encoding(file.read(4)))
+        encoding = json.detect_encoding(file.read(4))
+    return partial(opener, path, "rt", encoding=encoding), opener is open and encoding == "utf-8"
 
 
 def _width_if_aligned(lines: list[str]) -> int | None:
