@@ -137,7 +137,7 @@ def ended(session: Session, patience: int | None, before: float | None, restarte
         return joined(how, score(session), cards_learned(session))
     taken = in_words(learning_seconds(session.run))
     return joined(
-        how, score(session), f"The real machine would have taken {taken}. Now draw one of your own."
+        how, score(session), f"That took {taken} of machine time. Now draw one of your own."
     )
 
 
